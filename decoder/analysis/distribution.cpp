@@ -88,8 +88,4 @@ std::uint64_t Distribution::quantile(double fraction) const {
   return 0;
 }
 
-double Distribution::relative_error() const {
-  return kept_bits_ == 64 ? 0 : std::ldexp(1, 1 - kept_bits_);
-}
-
 }  // namespace tickprof

@@ -43,9 +43,6 @@ class Distribution {
   /// The least value that `fraction` of all values do not exceed.
   std::uint64_t quantile(double fraction) const;
 
-  /// The most by which a quantile can be off, as a fraction of it.
-  double relative_error() const;
-
   /// Value and count, by rising value.
   std::vector<std::pair<std::uint64_t, std::uint64_t>> bins() const;
 

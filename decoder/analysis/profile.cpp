@@ -133,14 +133,11 @@ void Profile::on_finish() {
 }
 
 std::uint64_t Profile::whole() const {
-  if (!model_.recording.lane_names.empty()) {
-    return model_.longest_core_ticks;
-  }
   std::uint64_t sum = 0;
   for (const FunctionStats& each : functions_) {
     sum += each.self;
   }
-  return sum;
+  return model_.whole(sum);
 }
 
 bool Profile::is_too_short(const FunctionStats& stats) const {

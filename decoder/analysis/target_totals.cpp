@@ -1,24 +1,14 @@
 #include "analysis/target_totals.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include <fmt/core.h>
 
 #include "analysis/profile.h"
+#include "base/bytes.h"
 
 namespace tickprof {
 namespace {
-
-template <typename Record>
-Record read_as(std::span<const std::uint32_t> payload) {
-  std::vector<std::uint32_t> words{0};
-  words.insert(words.end(), payload.begin(), payload.end());
-  words.resize(sizeof(Record) / 4);
-  Record record{};
-  std::memcpy(&record, words.data(), sizeof record);
-  return record;
-}
 
 void warn_of(const format::TotalsLossRecord& loss, Warnings& warnings) {
   const auto warn = [&](const char* code, std::uint64_t calls, const char* cause, const char* fix) {
@@ -46,9 +36,9 @@ void warn_of(const format::TotalsLossRecord& loss, Warnings& warnings) {
 void TargetTotals::on_record(unsigned core, format::RecordKind kind,
                              std::span<const std::uint32_t> payload) {
   if (kind == format::kTotals && !payload.empty()) {
-    runs_[core].rows[payload[0]] = read_as<format::TotalsRecord>(payload);
+    runs_[core].rows[payload[0]] = read_as<format::TotalsRecord>(payload, 1);
   } else if (kind == format::kTotalsLoss) {
-    runs_[core].loss = read_as<format::TotalsLossRecord>(payload);
+    runs_[core].loss = read_as<format::TotalsLossRecord>(payload, 1);
   }
 }
 
@@ -65,7 +55,8 @@ std::vector<std::pair<std::uint64_t, FunctionStats>> TargetTotals::take_run(unsi
   };
   bool moved = false;
   for (const auto& [address, row] : run.mapped().rows) {
-    FunctionStats& stats = figures.emplace_back(address & ~1U, FunctionStats{}).second;
+    FunctionStats& stats =
+        figures.emplace_back(recording.address_high | (address & ~1U), FunctionStats{}).second;
     stats.calls = row.calls;
     stats.exits = row.calls - std::min<std::uint64_t>(row.calls, std::uint64_t{row.open} + row.cut);
     stats.self = positive(row.self);

@@ -13,7 +13,7 @@ namespace tickprof {
 namespace {
 
 const char* kind_name(const Context& context) {
-  static constexpr std::array kNames{"main", "task", "interrupt"};
+  static constexpr std::array kNames{"main", "task", "interrupt", "pin"};
   return context.idle ? "idle" : kNames.at(static_cast<std::size_t>(context.kind));
 }
 

@@ -1,42 +1,27 @@
 #include "cli/pipeline.h"
 
 #include <algorithm>
-#include <cctype>
-#include <charconv>
-#include <cmath>
 #include <filesystem>
-#include <map>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "cli/progress.h"
 #include "cli/source_options.h"
 #include "input/file_source.h"
+#include "output/progress.h"
 #include "output/terminal.h"
 #include "reader/detect.h"
 
 namespace tickprof {
 namespace {
 
-std::uint64_t parse_rate(const std::string& text) {
-  static const std::map<std::string, double> kUnits{{"", 1},      {"hz", 1},   {"k", 1e3},
-                                                    {"khz", 1e3}, {"m", 1e6},  {"mhz", 1e6},
-                                                    {"g", 1e9},   {"ghz", 1e9}};
-  double amount = 0;
-  const auto [rest, failure] = std::from_chars(text.data(), text.data() + text.size(), amount);
-  std::string unit;
-  for (const unsigned char letter : std::string_view(rest)) {
-    unit.append(letter != ' ' ? 1 : 0, static_cast<char>(std::tolower(letter)));
+std::uint64_t rate_option(const std::string& text) {
+  if (const auto rate = parse_rate(text)) {
+    return *rate;
   }
-  const auto factor = kUnits.find(unit);
-  if (failure != std::errc{} || factor == kUnits.end() ||
-      !(amount * factor->second >= 1 && amount * factor->second <= 1e15)) {
-    throw Error(fmt::format(
-        "--rate {}: that is not a rate\nWrite ticks per second, such as 168000000 or 168MHz.",
-        text));
-  }
-  return static_cast<std::uint64_t>(std::llround(amount * factor->second));
+  throw Error(fmt::format(
+      "--rate {}: that is not a rate\nWrite ticks per second, such as 168000000 or 168MHz.", text));
 }
 
 }  // namespace
@@ -64,11 +49,11 @@ Model& Pipeline::open() {
   merger_.reset();
   stacks_.reset();
   image_.reset();
-  if (!files.empty() && files[0] != "-" && symbols::Image::is_elf(files[0])) {
+  if (!files.empty() && symbols::Image::is_elf(files[0])) {
     image_ = std::make_unique<symbols::Image>(files[0]);
   }
   reader.image = image_.get();
-  reader.rate = rate_.empty() ? reader.rate : parse_rate(rate_);
+  reader.rate = rate_.empty() ? reader.rate : rate_option(rate_);
   scope.flat = reader.mode == "flat";
   scope.from = from_.empty() ? scope.from : Span::parse(from_);
   scope.to = to_.empty() ? scope.to : Span::parse(to_);
@@ -82,7 +67,7 @@ std::vector<std::string> Pipeline::inputs() const {
     throw Error("an input is missing\nGive the log after the ELF file: firmware.elf profile.tplog");
   }
   for (const std::string& path : paths) {
-    if (std::filesystem::is_regular_file(path) && symbols::Image::is_elf(path)) {
+    if (symbols::Image::is_elf(path)) {
       throw Error(fmt::format(
           "{} is an ELF file, where a log is expected\nThe order is: firmware.elf profile.tplog",
           path));
@@ -110,7 +95,7 @@ void Pipeline::end() {
     reader_->finish();
   }
   merger_->finish();
-  check_contexts();
+  check_contexts(scope.contexts, model_->contexts);
 }
 
 void Pipeline::read_inputs() {
@@ -160,17 +145,10 @@ void Pipeline::learn_task_names() {
   model_ = std::move(real);
 }
 
-void Pipeline::check_contexts() const {
-  std::vector<std::string> known;
-  for (ContextId id = 0; id < model_->contexts.size(); ++id) {
-    known.push_back(model_->contexts[id].name);
-  }
-  for (const std::string& name : scope.contexts) {
-    if (std::find(known.begin(), known.end(), name) == known.end()) {
-      throw Error(fmt::format("--context {}: no such task or interrupt is in the input\nIt has: {}",
-                              name, fmt::join(known, ", ")));
-    }
-  }
+bool Pipeline::has_decoding_options() const {
+  return reader != ReaderOptions{.path = reader.path, .image = reader.image} || !rate_.empty() ||
+         scope.raw || !from_.empty() || !to_.empty() || !scope.trigger.empty() ||
+         scope.after_trigger || !scope.contexts.empty();
 }
 
 }  // namespace tickprof

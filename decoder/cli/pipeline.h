@@ -26,6 +26,9 @@ class Pipeline {
   /// The options alone, for a command that fills `files` itself.
   void declare_options(Options& options);
 
+  /// Whether the user gave an option that changes how an input is decoded.
+  bool has_decoding_options() const;
+
   /// Loads the ELF file, if `files` starts with one, and returns a fresh Model.
   Model& open();
 
@@ -34,8 +37,6 @@ class Pipeline {
 
   /// For bytes that come from elsewhere: feed the reader, then call end(). `name` is for messages.
   Reader& begin(const std::vector<Observer*>& observers, const std::string& name);
-  /// For events that come from elsewhere: deliver them to the sink, then call end().
-  EventSink& begin_events(const std::vector<Observer*>& observers);
   /// Finishes the observers. It does not print the warnings.
   void end();
 
@@ -49,7 +50,7 @@ class Pipeline {
   std::vector<std::string> inputs() const;
   void read_inputs();
   void learn_task_names();
-  void check_contexts() const;
+  EventSink& begin_events(const std::vector<Observer*>& observers);
 
   std::string rate_;
   std::string from_;

@@ -69,7 +69,7 @@ class SamplesCommand : public Command {
  private:
   Place place_of(Model& model, std::uint64_t pc, ContextId context) const {
     if (by_ == "context") {
-      const bool asleep = pc == FunctionTable::kIdle && !model.contexts[context].idle;
+      const bool asleep = pc == kIdleAddress && !model.contexts[context].idle;
       return asleep ? Place{"(idle)"} : Place{model.contexts[context].name, "", 0, context};
     }
     const FunctionId function = model.functions.containing(pc);

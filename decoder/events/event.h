@@ -41,8 +41,16 @@ enum class EventKind : std::uint8_t {
   kMessage,        ///< subject: id; value: length | bus << 16 | sent << 24
 };
 
+constexpr bool is_call(EventKind kind) { return kind <= EventKind::kExit; }
+/// Whether it is the program's own, and so counts in `events`.
+constexpr bool is_counted(EventKind kind) { return is_call(kind) || kind >= EventKind::kSample; }
+
 /// For events that do not say in which context they happened.
 constexpr std::uint16_t kUnknownException = 0xFFFF;
+
+/// Made-up addresses: for all code outside functions, and for a core that is asleep or idle.
+constexpr std::uint64_t kOutsideFunctions = ~std::uint64_t{1};
+constexpr std::uint64_t kIdleAddress = ~std::uint64_t{3};
 
 /// As the `value` of an entry: the function was running already, or was entered in its middle, so
 /// this is no call. Of an exit: the function was left without returning.

@@ -6,12 +6,26 @@
 #include <utility>
 #include <vector>
 
+#include "base/error.h"
 #include "base/warnings.h"
 
 namespace tickprof {
 
+/// The kinds of input. Each counts time in its own way.
+enum class Source { kNone, kLog, kCapture, kTrace };
+
 /// What the input is and how healthy. Readers fill it in as they go.
 struct Recording {
+  /// Each input says what it is. Throws Error if an earlier one was of another kind.
+  void expect(Source next, const std::string& path) {
+    if (kind != Source::kNone && kind != next) {
+      throw Error(path + " is another kind of input than the one before it, so their times do " +
+                  "not add up\nGive only logs, only logic captures or only instruction traces.");
+    }
+    kind = next;
+  }
+
+  Source kind = Source::kNone;
   std::string source;                  ///< For people: "tickprof log, format 1".
   std::string counter;                 ///< For people: "DWT_CYCCNT".
   std::string unit = "ticks";          ///< What a tick is, in the plural: "cycles", "instructions".
@@ -19,6 +33,8 @@ struct Recording {
   std::uint64_t resolution = 1;        ///< The smallest step of time, in ticks.
   double probe_cost = 0;               ///< Ticks per ordinary event.
   double escape_cost = 0;              ///< Ticks more for one whose delta does not fit its word.
+  std::uint64_t address_high = 0;      ///< The bits above the 32 that a log has of each address.
+  std::uint64_t captured_ticks = 0;    ///< The length of the logic captures that have been read.
 
   std::uint64_t events = 0;
   std::uint64_t lost_events = 0;
@@ -34,9 +50,8 @@ struct Recording {
   /// For sources with no ELF file: the names of made-up function addresses, set before the first
   /// event that uses one.
   std::map<std::uint64_t, std::string> function_names;
-  /// For sources whose `core` is something else, such as a pin: its name. Such lanes overlap in
-  /// time, so shares are of the recording's length.
-  std::map<unsigned, std::string> lane_names;
+  /// In a logic capture an event's `core` is a pin or a group of pins: their names.
+  std::vector<std::string> lane_names;
   /// For sources that make up exception numbers: their names.
   std::map<unsigned, std::string> interrupt_names;
 

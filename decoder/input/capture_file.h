@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "input/descriptor.h"
-#include "reader/reader.h"
+#include "base/bytes.h"
+#include "base/descriptor.h"
 
 namespace tickprof {
 

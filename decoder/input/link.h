@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "input/descriptor.h"
-#include "reader/reader.h"
+#include "base/bytes.h"
+#include "base/descriptor.h"
 #include "symbols/image.h"
 
 namespace tickprof {

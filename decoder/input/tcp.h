@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "input/descriptor.h"
+#include "base/descriptor.h"
 
 namespace tickprof {
 

@@ -8,10 +8,6 @@
 namespace tickprof {
 namespace {
 
-std::uint64_t join(std::uint32_t low, std::uint32_t high) {
-  return std::uint64_t{high} << 32 | low;
-}
-
 /// How a record's payload becomes an event.
 struct Layout {
   format::RecordKind record;
@@ -58,16 +54,16 @@ std::uint64_t value_of(format::RecordKind kind, Words payload) {
     case format::kSignedValue:
     case format::kState:
       return payload.size() > 2
-                 ? join(low, payload[2])
+                 ? join_words(low, payload[2])
                  : static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(low)});
     case format::kUnsignedValue:
-      return join(low, payload.size() > 2 ? payload[2] : 0);
+      return join_words(low, payload.size() > 2 ? payload[2] : 0);
     default:
       return low;
   }
 }
 
-bool is_call(std::uint32_t word) {
+bool is_call_word(std::uint32_t word) {
   return (word & (1U << format::kEntry | 1U << format::kExit)) != 0;
 }
 
@@ -80,7 +76,7 @@ std::size_t expand_calls(Words words, const Event& pattern, const TimeScale& sca
   const Event same = pattern;
   std::uint64_t now = ticks;
   std::size_t count = 0;
-  for (; count < words.size() && is_call(words[count]); ++count) {
+  for (; count < words.size() && is_call_word(words[count]); ++count) {
     const std::uint32_t address = words[count] >> format::kEntry;
     const std::uint32_t is_exit = ~address & 1;
     now += words[count] & format::kDeltaMask;
@@ -109,12 +105,8 @@ bool describes_run(format::RecordKind kind) {
 
 }  // namespace
 
-BlockDecoder::BlockDecoder(unsigned core, std::uint64_t address_high, Recording& recording,
-                           EventSink& sink)
-    : core_(static_cast<std::uint8_t>(core)),
-      address_high_(address_high),
-      recording_(recording),
-      sink_(sink) {}
+BlockDecoder::BlockDecoder(unsigned core, Recording& recording, EventSink& sink)
+    : core_(static_cast<std::uint8_t>(core)), recording_(recording), sink_(sink) {}
 
 void BlockDecoder::set_session(const format::Session& session) {
   session_ = session;
@@ -161,9 +153,12 @@ void BlockDecoder::rescale() {
   constexpr unsigned kWiden = format::kCostFractionBits - format::kShortCostFractionBits;
   escape_cost_ = cost(std::uint32_t{session_.escape_cost} << kWiden);
   where_cost_ = cost(std::uint32_t{session_.where_cost} << kWiden);
-  recording_.escape_cost = std::ldexp(escape_cost_, -static_cast<int>(format::kCostFractionBits));
   block_cost_ = cost(session_.block_cost);
-  recording_.probe_cost = std::ldexp(probe_cost_, -static_cast<int>(format::kCostFractionBits));
+  if (rate_ == first_rate_) {
+    constexpr int kFraction = -static_cast<int>(format::kCostFractionBits);
+    recording_.probe_cost = std::ldexp(probe_cost_, kFraction);
+    recording_.escape_cost = std::ldexp(escape_cost_, kFraction);
+  }
 }
 
 void BlockDecoder::emit(EventKind kind, std::uint64_t subject, std::uint64_t value) {
@@ -174,7 +169,7 @@ void BlockDecoder::emit(EventKind kind, std::uint64_t subject, std::uint64_t val
 }
 
 void BlockDecoder::begin(const format::Position& position, std::uint64_t not_before) {
-  ticks_ = join(position.time_low, position.time_high);
+  ticks_ = join_words(position.time_low, position.time_high);
   // A first run keeps the counter's own origin, so that cores that share a counter line up.
   scale_.rebase(ticks_, not_before != 0 ? not_before : ticks_ & ((std::uint64_t{1} << 62) - 1), 1);
   rescale();
@@ -184,7 +179,7 @@ void BlockDecoder::begin(const format::Position& position, std::uint64_t not_bef
 }
 
 void BlockDecoder::move_to(const format::Position& position, std::uint64_t lost) {
-  ticks_ = std::max(ticks_, join(position.time_low, position.time_high));
+  ticks_ = std::max(ticks_, join_words(position.time_low, position.time_high));
   set_rate(position.rate);
   if (lost != 0) {
     emit(EventKind::kGap, position.task, lost);
@@ -210,7 +205,7 @@ std::uint64_t BlockDecoder::decode(Words body) {
 
   for (std::size_t i = 0; i < body.size(); ++i) {
     const std::uint32_t word = body[i];
-    if (is_call(word)) {
+    if (is_call_word(word)) {
       const std::size_t count = expand_calls(
           body.subspan(i), {0, page, 0, probe_cost_, exception, core_}, scale_, ticks, out);
       out[0].cost = cost;
@@ -229,7 +224,7 @@ std::uint64_t BlockDecoder::decode(Words body) {
     const std::uint32_t tag = word & format::kEscapeMask;
     const std::size_t length = word >> format::kRecordLengthShift;
     if (tag == format::kWhereTag) {
-      page = address_high_ | (word & ~format::kPageOffsetMask);
+      page = recording_.address_high | (word & ~format::kPageOffsetMask);
       exception = word & format::kDeltaMask;
       cost += i != 0 ? where_cost_ : 0;  // Every block starts with one, changed or not.
       extra = std::max(extra, escape_cost_);
@@ -290,7 +285,7 @@ bool BlockDecoder::translate(format::RecordKind kind, Words payload, Event& even
   }
   event.kind = layout->event;
   event.subject =
-      payload.empty() ? 0 : payload[0] | (layout->subject_is_address ? address_high_ : 0);
+      payload.empty() ? 0 : payload[0] | (layout->subject_is_address ? recording_.address_high : 0);
   event.value = value_of(kind, payload);
   return layout->has_context;
 }

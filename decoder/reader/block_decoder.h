@@ -46,8 +46,7 @@ class TimeScale {
 /// Turns the words of one core's blocks into events.
 class BlockDecoder {
  public:
-  /// `address_high`: the bits above the 32 that the log has of each address.
-  BlockDecoder(unsigned core, std::uint64_t address_high, Recording& recording, EventSink& sink);
+  BlockDecoder(unsigned core, Recording& recording, EventSink& sink);
 
   /// The rate that the user gave, which replaces the first one in the log and scales later ones.
   void override_rate(std::uint64_t rate) { user_rate_ = rate; }
@@ -74,7 +73,6 @@ class BlockDecoder {
   bool translate(format::RecordKind kind, Words payload, Event& event);
 
   std::uint8_t core_;
-  std::uint64_t address_high_;
   Recording& recording_;
   EventSink& sink_;
   std::vector<Event> batch_;

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.h"
 #include "reader/log_reader.h"
 #include "reader/observed.h"
-#include "reader/text.h"
 
 namespace tickprof {
 namespace {

@@ -13,7 +13,7 @@ class EventWriter {
   EventWriter(EventSink& sink, Recording& recording) : sink_(sink), recording_(recording) {}
 
   void write(const Event& event) {
-    if (event.kind <= EventKind::kExit || event.kind >= EventKind::kSample) ++recording_.events;
+    if (is_counted(event.kind)) ++recording_.events;
     batch_.push_back(event);
     if (batch_.size() == kBatch) flush();
   }

@@ -8,8 +8,6 @@
 
 namespace tickprof {
 
-using Words = std::span<const std::uint32_t>;
-
 class FrameSink {
  public:
   virtual ~FrameSink() = default;

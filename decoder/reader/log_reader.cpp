@@ -1,7 +1,6 @@
 #include "reader/log_reader.h"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include <fmt/core.h>
@@ -15,28 +14,13 @@ namespace {
 /// The session comes every eight blocks, so this outlasts several damaged ones.
 constexpr std::size_t kMaxEarlyBlocks = 64;
 
-/// The front of `words` as a T, with zeros for what is missing.
-template <typename T>
-T read_as(Words words) {
-  T value{};
-  std::memcpy(&value, words.data(), std::min(sizeof value, words.size_bytes()));
-  return value;
-}
-
-std::uint64_t events_at(const format::Position& position) {
-  return std::uint64_t{position.events_high} << 32 | position.events_low;
-}
-
-std::uint64_t time_at(const format::Position& position) {
-  return std::uint64_t{position.time_high} << 32 | position.time_low;
-}
-
 }  // namespace
 
 LogReader::LogReader(ReaderOptions options, Recording& recording, EventSink& sink)
     : options_(std::move(options)), recording_(recording), sink_(sink) {
   if (options_.image != nullptr) {
     expected_firmware_ = firmware_hash(*options_.image);
+    recording_.address_high = options_.image->entry_point() >> 32 << 32;
   }
 }
 
@@ -49,9 +33,8 @@ void LogReader::feed(Bytes bytes) {
 LogReader::Core& LogReader::core_of(std::uint32_t head) {
   const unsigned number = head >> format::kHeadCoreShift & (format::kMaxCores - 1);
   if (!cores_[number]) {
-    const std::uint64_t high =
-        options_.image != nullptr ? options_.image->entry_point() >> 32 << 32 : 0;
-    cores_[number] = std::make_unique<Core>(number, high, recording_, sink_);
+    recording_.expect(Source::kLog, options_.path);
+    cores_[number] = std::make_unique<Core>(number, recording_, sink_);
     cores_[number]->decoder.override_rate(options_.rate);
   }
   return *cores_[number];
@@ -147,7 +130,8 @@ void LogReader::take_session(Core& core, const format::Session& session) {
   core.decoder.set_session(session);
   core.has_session = true;
   if (session.reentered != 0 && options_.image != nullptr) {
-    const symbols::Symbol* callee = options_.image->function_at(session.reentered);
+    const symbols::Symbol* callee =
+        options_.image->function_at(recording_.address_high | session.reentered);
     recording_.warnings.add(
         "counter-instrumented",
         fmt::format("QueryAndResetPerformanceCounter() calls {}, which has probes; they were "
@@ -207,9 +191,10 @@ void LogReader::take_block(Core& core, Words block) {
 }
 
 void LogReader::reach(Core& core, const format::Position& position) {
-  const std::uint64_t events = events_at(position);
+  const std::uint64_t events = join_words(position.events_low, position.events_high);
+  const std::uint64_t ticks = join_words(position.time_low, position.time_high);
   if (core.running && (static_cast<std::int32_t>(position.sequence - core.sequence) < 0 ||
-                       events < core.events || time_at(position) < core.decoder.ticks())) {
+                       events < core.events || ticks < core.decoder.ticks())) {
     // Only a new start goes backwards: the target was reset, or restarted the recording.
     cut_ = true;
     end_run(core);

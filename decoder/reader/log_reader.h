@@ -31,8 +31,8 @@ class LogReader : public Reader, public FrameSink {
 
  private:
   struct Core {
-    Core(unsigned number, std::uint64_t address_high, Recording& recording, EventSink& sink)
-        : decoder(number, address_high, recording, sink) {}
+    Core(unsigned number, Recording& recording, EventSink& sink)
+        : decoder(number, recording, sink) {}
 
     BlockDecoder decoder;
     bool has_session = false;

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "reader/capture/pulses.h"
-#include "reader/text.h"
 #include "reader/trace/readers.h"
 
 namespace tickprof {
@@ -13,7 +13,7 @@ namespace {
 class CaptureReader final : public Reader {
  public:
   CaptureReader(const ReaderOptions& options, Recording& recording, EventSink& sink)
-      : pulses_(options, sink, recording), recording_(recording) {}
+      : pulses_(options, sink, recording), recording_(recording), path_(options.path) {}
 
   /// Returns whether `head` is in a format that it reads.
   bool open(std::string_view head) {
@@ -22,6 +22,7 @@ class CaptureReader final : public Reader {
           std::pair("VCD", &capture::open_vcd), std::pair("CSV", &capture::open_csv)}) {
       parser_ = open_parser(head, pulses_);
       if (!parser_) continue;
+      recording_.expect(Source::kCapture, path_);
       recording_.source = fmt::format("logic capture ({})", format);
       recording_.counter = "the logic analyser's clock";
       ++recording_.runs;
@@ -44,6 +45,7 @@ class CaptureReader final : public Reader {
  private:
   capture::Pulses pulses_;
   Recording& recording_;
+  std::string path_;
   std::unique_ptr<capture::Parser> parser_;
 };
 

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
+#include "base/bytes.h"
 
 namespace tickprof {
-
-using Bytes = std::span<const std::uint8_t>;
 
 /// Takes one input in pieces cut anywhere. It delivers events to an EventSink, or bytes to another
 /// Reader. Unusable input throws Error.

@@ -25,6 +25,8 @@ struct ReaderOptions {
   // For instruction traces, as typed.
   std::vector<std::string> measured;  ///< The functions for --mode call-site.
   std::string mtb_position;
+
+  bool operator==(const ReaderOptions&) const = default;
 };
 
 }  // namespace tickprof

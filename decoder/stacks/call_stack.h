@@ -23,6 +23,7 @@ class CallStack {
   FunctionId function_at(std::size_t depth) const { return frames_[depth].function; }
   FunctionId top() const { return frames_[depth_ - 1].function; }
   bool top_has_call_site() const { return frames_[depth_ - 1].site != 0; }
+  bool has_run() const { return clock_ != 0 || !slots_.empty(); }
   bool holds(FunctionId function) { return slot(function).open > 0; }
 
   /// The debt of whatever runs now.

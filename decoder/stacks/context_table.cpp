@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include <fmt/core.h>
+#include <tickprof/kernel_event.h>
 
 #include "base/error.h"
 
@@ -10,7 +11,6 @@ namespace tickprof {
 namespace {
 
 constexpr unsigned kFirstCortexMIrq = 16;
-constexpr std::uint32_t kIdleFlag = 1;
 
 }  // namespace
 
@@ -18,6 +18,9 @@ ContextTable::ContextTable(const symbols::Image* image, const Recording& recordi
     : image_(image), recording_(recording) {}
 
 ContextId ContextTable::thread(unsigned core, std::uint64_t task) {
+  if (recording_.kind == Source::kCapture) {
+    return intern(ContextKind::kPin, core, 0);
+  }
   return task == 0 ? intern(ContextKind::kMain, core, 0) : intern(ContextKind::kTask, 0, task);
 }
 
@@ -33,6 +36,12 @@ void ContextTable::name_task(std::span<const std::uint32_t> payload) {
 }
 
 void ContextTable::set_name(std::uint64_t id, const std::string& name) {
+  if (names_.size() >= kMaxNames && !names_.contains(id)) {
+    throw Error(
+        fmt::format("the input names more than {} tasks and objects, which is tickprof's limit\n"
+                    "Name only those that last.",
+                    kMaxNames));
+  }
   names_[id] = name;
   if (const auto task = ids_.find({ContextKind::kTask, 0, id}); task != ids_.end()) {
     contexts_[task->second].name = name;
@@ -43,7 +52,7 @@ void ContextTable::describe_task(std::span<const std::uint32_t> payload) {
   if (payload.size() >= 3 && payload[0] != 0) {
     Context& task = contexts_[thread(0, payload[0])];
     task.priority = static_cast<std::int32_t>(payload[1]);
-    task.idle = (payload[2] & kIdleFlag) != 0;
+    task.idle = (payload[2] & TICKPROF_TASK_IDLE) != 0;
   }
 }
 
@@ -68,9 +77,8 @@ std::string ContextTable::default_name(const Context& context) const {
     const auto name = names_.find(context.number);
     return name != names_.end() ? name->second : fmt::format("task {:#x}", context.number);
   }
-  if (const auto lane = recording_.lane_names.find(context.core);
-      lane != recording_.lane_names.end()) {
-    return lane->second;
+  if (context.kind == ContextKind::kPin) {
+    return recording_.lane_names.at(context.core);
   }
   std::string name = "main";
   if (context.kind == ContextKind::kInterrupt) {

@@ -16,7 +16,7 @@ namespace tickprof {
 using ContextId = std::uint32_t;
 constexpr ContextId kNoContext = 0xFFFFFFFF;
 
-enum class ContextKind { kMain, kTask, kInterrupt };
+enum class ContextKind { kMain, kTask, kInterrupt, kPin };
 
 /// Something with a call stack of its own.
 struct Context {
@@ -31,6 +31,7 @@ struct Context {
 class ContextTable {
  public:
   static constexpr std::size_t kMaxContexts = 4096;
+  static constexpr std::size_t kMaxNames = 65536;
 
   ContextTable(const symbols::Image* image, const Recording& recording);
 

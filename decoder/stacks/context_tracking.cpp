@@ -14,7 +14,7 @@ CallStack& StackBuilder::stack_of(ContextId context, Moment now) {
   }
   if (!stacks_[context]) {
     stacks_[context] = std::make_unique<CallStack>(context, now);
-    stacks_[context]->chosen = is_chosen(context);
+    stacks_[context]->chosen = scope_.chooses(model_.contexts[context].name);
   }
   return *stacks_[context];
 }
@@ -87,9 +87,10 @@ ContextId StackBuilder::sampled_context(Core& core, const Event& event) {
 
 void StackBuilder::take_sample(Core& core, Event sample) {
   const ContextId context = sampled_context(core, sample);
+  model_.samples += window_ == Window::kOpen ? 1 : 0;
   if (model_.contexts[context].idle ||
       (model_.image != nullptr && has_just_woken(*model_.image, sample.subject))) {
-    sample.subject = FunctionTable::kIdle;
+    sample.subject = kIdleAddress;
   }
   if (stack_of(context, core.now).chosen) {
     for (Observer* observer : observers_) {
@@ -99,10 +100,11 @@ void StackBuilder::take_sample(Core& core, Event sample) {
 }
 
 void StackBuilder::begin_run(Core& core, const Event& event) {
+  check_shared_clock(core);
   if (!begun_) {
     begun_ = true;
     origin_ = event.time;
-    plan_window();
+    plan_window(core);
   }
   // Cores that share a counter keep their distance; a later run follows the one before.
   const std::uint64_t since_origin = event.time - std::min(event.time, origin_);

@@ -7,20 +7,13 @@ namespace {
 
 constexpr std::size_t kBatchEvents = 1024;
 
-/// The runtime defines this symbol, whose value is TICKPROF_CORES, if there are several.
-unsigned count_cores(const symbols::Image* image) {
-  const auto symbol = image != nullptr ? image->find_symbol("tickprof_cores") : std::nullopt;
-  return symbol ? static_cast<unsigned>(std::min<std::uint64_t>(symbol->address, format::kMaxCores))
-                : 1;
-}
-
 }  // namespace
 
 CoreMerger::CoreMerger(EventSink& next, Model& model)
-    : CoreMerger(next, count_cores(model.image), model.recording.warnings) {}
+    : CoreMerger(next, model.cores(), model.recording.warnings) {}
 
 CoreMerger::CoreMerger(EventSink& next, unsigned cores, Warnings& warnings)
-    : next_(next), warnings_(&warnings), lanes_(cores > 1 ? cores : 0) {}
+    : next_(next), warnings_(warnings), lanes_(cores > 1 ? cores : 0) {}
 
 void CoreMerger::consume(std::span<const Event> events) {
   if (lanes_.empty()) {
@@ -86,10 +79,9 @@ void CoreMerger::follow_task(Lane& lane, const Event& event) {
              other.queue.front().kind != EventKind::kGap;
     });
     if (twice && lane.task != 0) {
-      warnings_->add(
-          "cores-disagree",
-          "a task seems to run on two cores at once, so its figures are wrong\n"
-          "The cores' counters differ. Give them one that they share: see docs/rtos.md.");
+      warnings_.add("cores-disagree",
+                    "a task seems to run on two cores at once, so its figures are wrong\n"
+                    "The cores' counters differ. Give them one that they share: see docs/rtos.md.");
     }
   }
 }

@@ -13,8 +13,6 @@ namespace tickprof {
 /// heard from up to its time, so with one core nothing waits.
 class CoreMerger : public EventSink {
  public:
-  /// For one core.
-  explicit CoreMerger(EventSink& next) : next_(next) {}
   /// For as many cores as the model's firmware was built for.
   CoreMerger(EventSink& next, Model& model);
   CoreMerger(EventSink& next, unsigned cores, Warnings& warnings);
@@ -37,7 +35,7 @@ class CoreMerger : public EventSink {
   void follow_task(Lane& lane, const Event& event);
 
   EventSink& next_;
-  Warnings* warnings_ = nullptr;
+  Warnings& warnings_;
   std::vector<Lane> lanes_;  ///< Empty with one core.
   std::vector<Event> batch_;
 };

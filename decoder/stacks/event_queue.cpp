@@ -1,35 +1,6 @@
 #include "stacks/event_queue.h"
 
-#include <cerrno>
-#include <cstring>
-
-#include <fmt/core.h>
-
-#include "base/error.h"
-
 namespace tickprof {
-namespace {
-
-void require(bool worked) {
-  if (!worked) {
-    throw Error(
-        fmt::format("cannot keep one core's events in a temporary file until the others' come: {}\n"
-                    "Make room in /tmp, or drain the cores in turns so that their logs interleave.",
-                    std::strerror(errno)));
-  }
-}
-
-}  // namespace
-
-void EventQueue::Closer::operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
-
-void EventQueue::seek(std::uint64_t chunk) {
-  if (!file_) {
-    file_.reset(std::tmpfile());
-  }
-  require(file_ && fseeko(file_.get(), static_cast<off_t>(chunk * kChunkEvents * sizeof(Event)),
-                          SEEK_SET) == 0);
-}
 
 void EventQueue::push(const Event& event) {
   if (empty()) {
@@ -39,8 +10,7 @@ void EventQueue::push(const Event& event) {
   }
   back_.push_back(event);
   if (back_.size() == kChunkEvents) {
-    seek(chunks_written_++);
-    require(std::fwrite(back_.data(), sizeof(Event), kChunkEvents, file_.get()) == kChunkEvents);
+    file_.write(chunks_written_++ * kChunkBytes, std::as_bytes(std::span(back_)));
     back_.clear();
   }
 }
@@ -58,8 +28,7 @@ void EventQueue::pop() {
     return;
   }
   front_.resize(kChunkEvents);
-  seek(chunks_read_++);
-  require(std::fread(front_.data(), sizeof(Event), kChunkEvents, file_.get()) == kChunkEvents);
+  file_.read(chunks_read_++ * kChunkBytes, std::as_writable_bytes(std::span(front_)));
 }
 
 }  // namespace tickprof

@@ -2,10 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
-#include <memory>
 #include <vector>
 
+#include "base/temp_file.h"
 #include "events/event.h"
 
 namespace tickprof {
@@ -21,18 +20,13 @@ class EventQueue {
 
  private:
   static constexpr std::size_t kChunkEvents = 8192;
-
-  struct Closer {
-    void operator()(std::FILE* file) const;
-  };
-
-  void seek(std::uint64_t chunk);
+  static constexpr std::size_t kChunkBytes = kChunkEvents * sizeof(Event);
 
   /// The order is front_, the file's chunks, back_. front_ is used up only if all are.
   std::vector<Event> front_;
   std::size_t next_ = 0;
   std::vector<Event> back_;
-  std::unique_ptr<std::FILE, Closer> file_;
+  TempFile file_;
   std::uint64_t chunks_read_ = 0;
   std::uint64_t chunks_written_ = 0;
 };

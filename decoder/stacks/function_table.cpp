@@ -6,34 +6,20 @@
 #include <tickprof/log_format.h>
 
 #include "base/error.h"
+#include "events/event.h"
 
 namespace tickprof {
-namespace {
-
-constexpr std::uint64_t kOutsideFunctions = ~std::uint64_t{1};
-
-bool spells(std::string_view name, std::string_view text) {
-  return name == text || (name.starts_with(text) && name[text.size()] == '(');
-}
-
-}  // namespace
 
 bool Function::is_called(std::string_view text) const {
-  if (spells(name, text)) {
-    return true;
-  }
-  return symbol != nullptr &&
-         (symbol->linkage_name == text ||
-          std::any_of(symbol->aliases.begin(), symbol->aliases.end(),
-                      [&](const std::string& alias) { return spells(alias, text); }));
+  return symbol != nullptr ? symbol->is_called(text) : name == text;
 }
 
 FunctionTable::FunctionTable(const symbols::Image* image, Recording& recording)
     : image_(image), recording_(recording) {}
 
 FunctionId FunctionTable::containing(std::uint64_t pc) {
-  if (pc == kIdle) {
-    return intern(kIdle);
+  if (pc == kIdleAddress) {
+    return intern(kIdleAddress);
   }
   const symbols::Symbol* symbol = image_ != nullptr ? image_->function_at(pc) : nullptr;
   return intern(symbol != nullptr ? symbol->address : kOutsideFunctions);
@@ -65,8 +51,8 @@ FunctionId FunctionTable::look_up(std::uint64_t address) {
 }
 
 Function FunctionTable::resolve(std::uint64_t address) {
-  if (address == kOutsideFunctions || address == kIdle) {
-    return {address, address == kIdle ? "(idle)" : "(unknown)"};
+  if (address == kOutsideFunctions || address == kIdleAddress) {
+    return {address, address == kIdleAddress ? "(idle)" : "(unknown)"};
   }
   if (const auto named = recording_.function_names.find(address);
       named != recording_.function_names.end()) {

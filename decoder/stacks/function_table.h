@@ -22,8 +22,7 @@ struct Function {
   const symbols::Symbol* symbol = nullptr;  ///< Null for a region, a pin or an unknown address.
   bool is_region = false;
 
-  /// Whether a user who types `text` means this function: its name with or without the parameter
-  /// list, its linkage name, or an alias.
+  /// Whether a user who types `text` means this function; see Symbol::is_called.
   bool is_called(std::string_view text) const;
 };
 
@@ -45,9 +44,6 @@ class FunctionTable {
 
   /// The function whose code holds `pc`. All code outside functions shares one, "(unknown)".
   FunctionId containing(std::uint64_t pc);
-
-  /// Stands for the pc of a sample that found the core asleep or in an idle task: "(idle)".
-  static constexpr std::uint64_t kIdle = ~std::uint64_t{3};
 
   const Function& operator[](FunctionId id) const { return functions_[id]; }
   std::size_t size() const { return functions_.size(); }

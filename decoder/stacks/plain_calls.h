@@ -41,7 +41,7 @@ struct PlainCalls {
     };
     for (; event != last; ++event) {
       if (event->core != core || event->exception != exception || event->value == kUnseen ||
-          event->time >= window_edge) {
+          event->time - origin >= window_edge) {
         break;
       }
       if (event->kind == EventKind::kEntry) {

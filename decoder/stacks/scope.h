@@ -1,22 +1,14 @@
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/quantity.h"
+#include "stacks/context_table.h"
+
 namespace tickprof {
-
-/// An amount of time as a user gave it: ticks, or seconds, which need the rate.
-struct Span {
-  double amount = 0;
-  bool in_seconds = false;
-
-  /// Reads "1200", "1200ticks", "15us", "2.5 ms", "1s". Throws Error.
-  static Span parse(const std::string& text);
-  /// Throws Error if it is in seconds and the rate is unknown.
-  std::uint64_t ticks(std::uint64_t ticks_per_second) const;
-};
 
 /// Which part of the input to analyse, and how.
 struct Scope {
@@ -27,6 +19,14 @@ struct Scope {
   std::string trigger;  ///< A function whose first entry is the trigger, in place of the log's own.
   bool after_trigger = false;
   std::vector<std::string> contexts;  ///< By name; empty for all.
+
+  bool chooses(const std::string& context) const {
+    return contexts.empty() ||
+           std::find(contexts.begin(), contexts.end(), context) != contexts.end();
+  }
 };
+
+/// Throws Error if one of `names` is no context of `table`.
+void check_contexts(const std::vector<std::string>& names, const ContextTable& table);
 
 }  // namespace tickprof

@@ -15,11 +15,13 @@ StackBuilder::StackBuilder(Model& model, Scope scope, std::vector<Observer*> obs
   if (scope_.flat && std::any_of(all_observers_.begin(), all_observers_.end(),
                                  [](const Observer* each) { return each->needs_nesting(); })) {
     throw Error(
-        "this needs nested calls, which --mode flat ignores\nUse it with `tickprof report`.");
+        "this needs nested calls, which --mode flat ignores\nLeave that out, or use `tickprof "
+        "report`.");
   }
   for (unsigned number = 0; number < cores_.size(); ++number) {
     cores_[number].number = number;
   }
+  opens_late_ = scope_.from || scope_.after_trigger;
   awaits_function_ = !scope_.trigger.empty();
   model_.compensated = !scope_.raw;
 }
@@ -92,15 +94,15 @@ void StackBuilder::consume(std::span<const Event> events) {
     const Event& event = *next;
     Core& core = cores_[event.core];
     if (!core.running) {
-      if (window_ == Window::kPast) {
-        return;
+      if (core.is_past_window) {
+        continue;
       }
       begin_run(core, event);
     }
-    if (event.time >= window_edge_ && !cross_window(core, event)) {
-      return;
+    if (core.raw_at(event.time) >= window_edge_ && !cross_window(core, event)) {
+      continue;
     }
-    if (event.kind > EventKind::kExit) {
+    if (!is_call(event.kind)) {
       handle_other(core, event);
       continue;
     }
@@ -239,8 +241,7 @@ void StackBuilder::handle_other(Core& core, const Event& event) {
 
   if (event.kind == EventKind::kSample) {
     take_sample(core, event);
-  } else if (event.kind == EventKind::kSampling ||
-             (event.kind > EventKind::kSampling && stack.chosen)) {
+  } else if (event.kind == EventKind::kSampling || (is_counted(event.kind) && stack.chosen)) {
     for (Observer* observer : observers_) {
       observer->on_event(event, stack.context(), core.now);
     }
@@ -279,6 +280,9 @@ void StackBuilder::describe(unsigned core, format::RecordKind kind,
   }
   if (kind == format::kTaskName) {
     model_.contexts.name_task(payload);
+    if (!scope_.contexts.empty()) {
+      choose_named_tasks(cores_[core]);
+    }
   } else if (kind == format::kTaskInfo) {
     model_.contexts.describe_task(payload);
   }

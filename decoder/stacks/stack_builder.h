@@ -37,6 +37,7 @@ class StackBuilder : public EventSink {
   struct Core {
     unsigned number = 0;
     bool running = false;
+    bool is_past_window = false;
     std::uint64_t time = 0;  ///< Of the last event, as the reader gave it.
     Moment now;
     CallStack* thread = nullptr;
@@ -45,9 +46,12 @@ class StackBuilder : public EventSink {
     std::uint16_t exception = 0;   ///< The last level's number, or 0.
     std::uint64_t raw_ticks = 0;   ///< Analysed so far.
     std::uint64_t overhead = 0;
+
+    /// What `now.raw` will be at a time of the reader.
+    std::uint64_t raw_at(std::uint64_t later) const { return now.raw + (later - time); }
   };
 
-  enum class Window { kAhead, kOpen, kPast };
+  enum class Window { kAhead, kOpen };
 
   // stack_builder.cpp: calls.
   void pass_time(Core& core, std::uint64_t time, std::uint32_t cost);
@@ -78,12 +82,15 @@ class StackBuilder : public EventSink {
 
   // window.cpp: which part is analysed.
   bool cross_window(Core& core, const Event& event);
-  void open_window();
+  void check_shared_clock(const Core& core) const;
+  static void pass_to_edge(Core& core, std::uint64_t ticks);
+  void plan_window(const Core& core);
+  void open_window(const Core& cause);
   void close_window();
-  void plan_window();
+  void take_up(CallStack& stack, Moment now);
+  void choose_named_tasks(const Core& core);
   void trigger(Core& core);
   bool is_trigger(FunctionId function);
-  bool is_chosen(ContextId context) const;
   void check_scope() const;
 
   Model& model_;
@@ -97,7 +104,8 @@ class StackBuilder : public EventSink {
   bool begun_ = false;
   std::uint64_t origin_ = 0;
   Window window_ = Window::kAhead;
-  std::uint64_t window_edge_ = ~std::uint64_t{0};  ///< The reader's time at which it next changes.
+  std::uint64_t window_edge_ = ~std::uint64_t{0};  ///< The raw moment at which it next changes.
+  bool opens_late_ = false;
   bool triggered_ = false;
   bool awaits_function_ = false;
   std::vector<bool> not_trigger_;

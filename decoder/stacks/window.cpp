@@ -14,14 +14,12 @@ constexpr std::uint64_t kNever = ~std::uint64_t{0};
 
 }  // namespace
 
-/// Opens the window if its time has come, and finds its next edge. Times count from the origin.
-void StackBuilder::plan_window() {
-  const auto edge = [&](const Span& span) {
-    return origin_ + std::min(span.ticks(model_.recording.ticks_per_second), kNever - 1 - origin_);
-  };
+/// Opens the window if its time has come, which is that of `core`, and finds its next edge.
+void StackBuilder::plan_window(const Core& core) {
+  const auto edge = [&](const Span& span) { return span.ticks(model_.recording.ticks_per_second); };
   const bool waits_for_trigger = scope_.after_trigger && !triggered_;
   if (window_ == Window::kAhead && !waits_for_trigger && !scope_.from) {
-    open_window();
+    open_window(core);
   }
   if (scope_.from && scope_.to && edge(*scope_.to) <= edge(*scope_.from)) {
     throw Error("--to must be later than --from\nBoth count from the start of the input.");
@@ -34,36 +32,53 @@ void StackBuilder::plan_window() {
   }
 }
 
-/// Returns whether `event` is still of interest.
+/// The window opens on all cores at once.
+void StackBuilder::check_shared_clock(const Core& core) const {
+  if (opens_late_ && core.number != 0 && !model_.has_pins() && model_.cores() == 1) {
+    throw Error(
+        "--from and --after-trigger need cores that share a clock, and this input's do not\n"
+        "Leave them out.");
+  }
+}
+
+void StackBuilder::pass_to_edge(Core& core, std::uint64_t ticks) {
+  core.time += ticks;
+  core.now = {core.now.raw + ticks, core.now.net + ticks};
+  core.raw_ticks += ticks;
+  core.current->run(ticks);
+}
+
+/// Returns whether `event` is still of interest. Each core leaves the window at an event of its
+/// own, since only that shows whether the time up to the edge was seen.
 bool StackBuilder::cross_window(Core& core, const Event& event) {
-  while (event.time >= window_edge_) {
+  while (core.raw_at(event.time) >= window_edge_) {
     const bool opens = scope_.from.has_value();
-    const std::uint64_t edge = std::max(opens ? window_edge_ : window_edge_ - 1, core.time);
+    const std::uint64_t edge = std::max(opens ? window_edge_ : window_edge_ - 1, core.now.raw);
     // A gap's time belongs to nothing.
     if (event.kind != EventKind::kGap) {
-      const std::uint64_t ticks = edge - core.time;
-      core.time = edge;
-      core.now = {core.now.raw + ticks, core.now.net + ticks};
-      core.raw_ticks += ticks;
-      core.current->run(ticks);
+      pass_to_edge(core, edge - core.now.raw);
     }
     if (!opens) {
-      check_scope();
-      close_window();
+      end_run(core);
+      core.is_past_window = true;
       return false;
     }
     scope_.from.reset();
-    plan_window();
+    plan_window(core);
   }
   return true;
 }
 
-void StackBuilder::open_window() {
+void StackBuilder::open_window(const Core& cause) {
   window_ = Window::kOpen;
   observers_ = all_observers_;
   flat_entries_.clear();
   Moment latest;
   for (Core& core : cores_) {
+    if (core.running && &core != &cause) {
+      // Events come in order of time, so this core has none before that of `cause`.
+      pass_to_edge(core, cause.time - std::min(core.time, cause.time));
+    }
     core.raw_ticks = 0;
     core.overhead = 0;
     if (core.running) {
@@ -75,24 +90,42 @@ void StackBuilder::open_window() {
     }
   }
   for (const std::unique_ptr<CallStack>& stack : stacks_) {
-    if (!stack) {
-      continue;
-    }
-    const Context& context = model_.contexts[stack->context()];
-    const Moment now = context.kind == ContextKind::kTask ? latest : cores_[context.core].now;
-    stack->restart(now);
-    for (std::uint32_t depth = 0; stack->chosen && depth < stack->depth(); ++depth) {
-      for (Observer* observer : observers_) {
-        observer->on_enter({stack->function_at(depth), stack->context(), depth, false, now});
-      }
+    if (stack) {
+      const Context& context = model_.contexts[stack->context()];
+      take_up(*stack, context.kind == ContextKind::kTask ? latest : cores_[context.core].now);
     }
   }
 }
 
-void StackBuilder::close_window() {
-  if (window_ == Window::kPast) {
-    return;
+/// From `now` on, the observers hear of a stack that has been running.
+void StackBuilder::take_up(CallStack& stack, Moment now) {
+  stack.restart(now);
+  for (std::uint32_t depth = 0; stack.chosen && depth < stack.depth(); ++depth) {
+    for (Observer* observer : observers_) {
+      observer->on_enter({stack.function_at(depth), stack.context(), depth, false, now});
+    }
   }
+}
+
+/// An input that cannot be read twice may name a task only after it has run.
+void StackBuilder::choose_named_tasks(const Core& core) {
+  for (const std::unique_ptr<CallStack>& stack : stacks_) {
+    if (!stack || stack->chosen || !scope_.chooses(model_.contexts[stack->context()].name)) {
+      continue;
+    }
+    if (stack->has_run() && window_ == Window::kOpen) {
+      model_.recording.warnings.add(
+          "context-named-late",
+          fmt::format("{} ran before the log gave its name, and that part is left out\n"
+                      "Save the log and give the file, which can be read twice.",
+                      model_.contexts[stack->context()].name));
+    }
+    stack->chosen = true;
+    take_up(*stack, core.now);
+  }
+}
+
+void StackBuilder::close_window() {
   for (Core& core : cores_) {
     if (core.running) {
       end_run(core);
@@ -101,8 +134,6 @@ void StackBuilder::close_window() {
     model_.overhead_ticks += core.overhead;
     model_.longest_core_ticks = std::max(model_.longest_core_ticks, core.raw_ticks);
   }
-  window_ = Window::kPast;
-  observers_.clear();
 }
 
 bool StackBuilder::is_trigger(FunctionId function) {
@@ -121,7 +152,7 @@ void StackBuilder::trigger(Core& core) {
   if (!triggered_) {
     triggered_ = true;
     model_.trigger = core.now;
-    plan_window();
+    plan_window(core);
   }
   Event event{core.time};
   event.kind = EventKind::kTrigger;
@@ -131,20 +162,14 @@ void StackBuilder::trigger(Core& core) {
   }
 }
 
-bool StackBuilder::is_chosen(ContextId context) const {
-  return scope_.contexts.empty() ||
-         std::find(scope_.contexts.begin(), scope_.contexts.end(), model_.contexts[context].name) !=
-             scope_.contexts.end();
-}
-
 /// A scope that selects nothing must not pass for an empty profile.
 void StackBuilder::check_scope() const {
-  if (!begun_ || window_ == Window::kPast) {
+  if (!begun_) {
     return;
   }
   if (!scope_.trigger.empty() && !triggered_) {
     throw Error(
-        fmt::format("--trigger {}: no such function is entered in the input\n"
+        fmt::format("--trigger {}: no such function is entered in the input, or before --to\n"
                     "`tickprof report` lists those that are.",
                     scope_.trigger));
   }

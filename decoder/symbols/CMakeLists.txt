@@ -33,8 +33,8 @@ if("-lzstd" IN_LIST llvm_system_libraries)
   list(TRANSFORM llvm_system_libraries REPLACE "^-lzstd$" "${TICKPROF_ZSTD}")
 endif()
 
-add_library(tickprof_symbols STATIC debug_info.cpp disassembler.cpp elf_file.cpp image.cpp
-                                    operation.cpp)
+add_library(tickprof_symbols STATIC base64.cpp debug_info.cpp disassembler.cpp elf_file.cpp image.cpp
+                                    names.cpp operation.cpp)
 target_include_directories(tickprof_symbols SYSTEM PRIVATE "${llvm_include}")
 target_link_libraries(tickprof_symbols PUBLIC tickprof_common
                       PRIVATE ${llvm_libraries} ${llvm_system_libraries})

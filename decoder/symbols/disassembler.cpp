@@ -201,11 +201,7 @@ class Disassembler::Reader {
 
  private:
   std::uint64_t wrap(std::uint64_t address) const {
-    const Architecture architecture = image_.architecture();
-    const bool is_32_bit = architecture == Architecture::kArmM ||
-                           architecture == Architecture::kArm ||
-                           architecture == Architecture::kRiscV32;
-    return is_32_bit ? address & 0xffffffff : address;
+    return image_.pointer_size() == 4 ? address & 0xffffffff : address;
   }
 
   void decode(const CodeRange& range, std::vector<Operation>& operations) const {

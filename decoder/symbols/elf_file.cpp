@@ -3,7 +3,6 @@
 #include "symbols/llvm_prelude.h"
 
 #include <fmt/core.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/ELFObjectFile.h>
 
 #include <algorithm>
@@ -136,9 +135,6 @@ void ElfFile::read(const Tables& tables, const std::string& path) {
                    [](const ElfSymbol& a, const ElfSymbol& b) { return a.address < b.address; });
 }
 
-std::string source_name(std::string_view linkage_name) {
-  const std::string name(strip_clone_suffix(linkage_name));
-  return name.starts_with("_Z") ? llvm::demangle(name) : name;
-}
+unsigned ElfFile::pointer_size() const { return object_->getBytesInAddress(); }
 
 }  // namespace tickprof::symbols

@@ -52,6 +52,7 @@ class ElfFile {
   ElfFile& operator=(const ElfFile&) = delete;
 
   Architecture architecture() const { return architecture_; }
+  unsigned pointer_size() const;
   std::uint64_t entry_point() const { return entry_point_; }
   const std::vector<ElfSection>& sections() const { return sections_; }
   /// The defined symbols, sorted by address.
@@ -69,8 +70,5 @@ class ElfFile {
   std::vector<ElfSection> sections_;
   std::vector<ElfSymbol> symbols_;
 };
-
-/// The name of a function as its source spells it.
-std::string source_name(std::string_view linkage_name);
 
 }  // namespace tickprof::symbols

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <fstream>
 #include <tuple>
 
@@ -62,10 +63,6 @@ Symbol merge(std::vector<const ElfSymbol*>& names) {
 }
 
 }  // namespace
-
-std::string_view strip_clone_suffix(std::string_view linkage_name) {
-  return linkage_name.substr(0, linkage_name.find('.', 1));
-}
 
 struct Image::Data {
   explicit Data(const std::string& file_path) : path(file_path), file(file_path) {
@@ -164,6 +161,8 @@ Image::Image(const std::string& path) : data_(std::make_unique<Data>(path)) {
 Image::~Image() = default;
 
 bool Image::is_elf(const std::string& path) {
+  std::error_code unreadable;
+  if (!std::filesystem::is_regular_file(path, unreadable)) return false;
   std::array<char, 4> magic{};
   std::ifstream(path, std::ios::binary).read(magic.data(), magic.size());
   return magic == std::array<char, 4>{'\x7f', 'E', 'L', 'F'};
@@ -171,6 +170,7 @@ bool Image::is_elf(const std::string& path) {
 
 const std::string& Image::path() const { return data_->path; }
 Architecture Image::architecture() const { return data_->file.architecture(); }
+unsigned Image::pointer_size() const { return data_->file.pointer_size(); }
 std::uint64_t Image::entry_point() const { return data_->file.entry_point(); }
 const std::vector<Symbol>& Image::functions() const { return data_->functions; }
 
@@ -238,11 +238,6 @@ std::optional<Range> Image::find_section(std::string_view name) const {
   const ElfSection* section = data_->section(name);
   if (section == nullptr) return std::nullopt;
   return Range{section->address, section->size};
-}
-
-std::span<const std::uint8_t> Image::section_bytes(std::string_view name) const {
-  const ElfSection* section = data_->section(name);
-  return section == nullptr ? std::span<const std::uint8_t>() : section->bytes;
 }
 
 std::span<const std::uint8_t> Image::bytes_at(std::uint64_t address) const {

@@ -27,6 +27,10 @@ struct Symbol {
   std::vector<std::string> aliases;          ///< Other names of the same code, demangled.
   std::vector<std::string> linkage_aliases;  ///< The same, as the symbol table spells them.
   bool thumb = false;
+
+  /// Whether a user who types `text` means this function: by its linkage name, or by its name or an
+  /// alias, with or without parameters, template arguments and anonymous namespaces.
+  bool is_called(std::string_view text) const;
 };
 
 struct Range {
@@ -43,6 +47,8 @@ struct CodeRange {
 
 /// A linkage name without the suffix of a clone or part: `f.constprop.0` gives `f`.
 std::string_view strip_clone_suffix(std::string_view linkage_name);
+/// The name of a function as its source spells it.
+std::string source_name(std::string_view linkage_name);
 
 /// A firmware's ELF file: its functions, debug information and constant bytes. Debug information is
 /// parsed when first asked for, so one Image must not be shared between threads.
@@ -54,10 +60,12 @@ class Image {
   Image(const Image&) = delete;
   Image& operator=(const Image&) = delete;
 
+  /// It leaves a pipe unread, and says false.
   static bool is_elf(const std::string& path);
 
   const std::string& path() const;
   Architecture architecture() const;
+  unsigned pointer_size() const;
   std::uint64_t entry_point() const;
 
   /// Sorted by address, one per address.
@@ -76,8 +84,6 @@ class Image {
   /// Any defined symbol, code or data, by its linkage name.
   std::optional<Range> find_symbol(std::string_view linkage_name) const;
   std::optional<Range> find_section(std::string_view name) const;
-  /// The content of a section, loaded or not; empty if the file has none.
-  std::span<const std::uint8_t> section_bytes(std::string_view name) const;
   /// What the file holds for memory from `address` to the end of that section; empty if nothing.
   std::span<const std::uint8_t> bytes_at(std::uint64_t address) const;
   /// The zero-terminated text at `address`, or nothing if the file does not hold it.

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <initializer_list>
 #include <string_view>
 #include <vector>
+
+#include "base/text.h"
 
 namespace tickprof::symbols {
 namespace {
@@ -20,13 +21,9 @@ bool is_one_of(std::string_view word, Words words) {
 std::optional<std::int64_t> parse_number(std::string_view word) {
   const bool negative = word.starts_with('-');
   if (negative) word.remove_prefix(1);
-  const bool hex = word.starts_with("0x");
-  if (hex) word.remove_prefix(2);
-  std::uint64_t value = 0;
-  const char* last = word.data() + word.size();
-  const auto [end, error] = std::from_chars(word.data(), last, value, hex ? 16 : 10);
-  if (error != std::errc() || end != last) return std::nullopt;
-  return static_cast<std::int64_t>(negative ? 0 - value : value);
+  const auto value = text::integer(word);
+  if (!value) return std::nullopt;
+  return static_cast<std::int64_t>(negative ? 0 - *value : *value);
 }
 
 int numbered_register(std::string_view word, std::string_view prefixes) {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "input/descriptor.h"
+#include "base/descriptor.h"
 #include "links/firmware/program.h"
 #include "support/command.h"
 

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -62,8 +61,5 @@ class Parser {
 std::unique_ptr<Parser> open_vcd(std::string_view head, LevelSink& sink);
 std::unique_ptr<Parser> open_sigrok_session(std::string_view head, LevelSink& sink);
 std::unique_ptr<Parser> open_csv(std::string_view head, LevelSink& sink);
-
-/// "24 MHz" or "1000000" in hertz; nothing for any other text.
-std::optional<std::uint64_t> parse_rate(std::string_view text);
 
 }  // namespace tickprof::capture

@@ -8,8 +8,11 @@
 #include <cmath>
 #include <cstdio>
 
+#include "base/error.h"
+#include "base/quantity.h"
+#include "base/text.h"
 #include "reader/capture/capture.h"
-#include "reader/text.h"
+#include "reader/line_splitter.h"
 
 namespace tickprof::capture {
 namespace {
@@ -295,7 +298,7 @@ class CsvParser final : public Parser {
   }
 
   LevelSink& sink_;
-  text::LineSplitter lines_;
+  LineSplitter lines_;
   Cells cells_;
   char separator_ = ',';
   std::vector<std::string> header_;

@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
-#include "reader/text.h"
-#include "stacks/scope.h"
+#include "base/error.h"
+#include "base/quantity.h"
+#include "base/text.h"
 
 namespace tickprof::capture {
 namespace {
 
 constexpr std::size_t kMaxGroupBits = 16;
+constexpr std::size_t kMaxLanes = 256;
 /// Made-up addresses of functions start here, far from any firmware's code.
 constexpr std::uint64_t kFirstFunction = std::uint64_t{1} << 52;
 
@@ -64,10 +66,18 @@ std::vector<std::string> split_list(std::string_view list) {
 std::vector<Line> Pulses::choose(const std::vector<Channel>& channels,
                                  std::uint64_t ticks_per_second) {
   Recording& recording = writer_.recording();
-  recording.ticks_per_second = options_.rate != 0 ? options_.rate : ticks_per_second;
-  if (!options_.glitch.empty()) {
-    glitch_ticks_ = Span::parse(options_.glitch).ticks(recording.ticks_per_second);
+  const std::uint64_t rate = options_.rate != 0 ? options_.rate : ticks_per_second;
+  if (recording.lane_names.empty()) recording.ticks_per_second = rate;
+  if ((rate == 0) != (recording.ticks_per_second == 0)) {
+    throw Error(
+        "only some of the captures give their sample rate, so their times do not add up\n"
+        "Export them with their times, or give the rate that they share with --rate.");
   }
+  if (rate != recording.ticks_per_second) {
+    factor_ = static_cast<long double>(recording.ticks_per_second) / rate;
+  }
+  if (!options_.glitch.empty()) glitch_ticks_ = Span::parse(options_.glitch).ticks(rate);
+  for (const auto& [address, name] : recording.function_names) functions_[name] = address;
 
   for (std::string_view pin : options_.pins) {
     const std::size_t channel = find_channel(channels, text::take_until(pin, "="));
@@ -125,12 +135,27 @@ void Pulses::add_lane(const std::vector<Channel>& channels, const std::vector<st
                     "Choose them with --pin CHANNEL=NAME or --pin-group.",
                     kMaxLines, kMaxGroupBits));
   }
-  writer_.recording().lane_names[lanes_.size()] = lane.name;
+  lane.number = number_lane(lane.name);
   lanes_.push_back(std::move(lane));
+}
+
+/// A pin keeps the lane that it had in an earlier capture.
+std::uint8_t Pulses::number_lane(const std::string& name) {
+  std::vector<std::string>& names = writer_.recording().lane_names;
+  for (std::size_t number = 0; number < kMaxLanes; ++number) {
+    if (number == names.size()) names.push_back(name);
+    const auto has_it = [&](const Lane& lane) { return lane.number == number; };
+    if (names[number] == name && std::none_of(lanes_.begin(), lanes_.end(), has_it)) return number;
+  }
+  throw Error(
+      fmt::format("the captures have more than {} different pins, which is tickprof's limit\n"
+                  "Choose some with --pin CHANNEL=NAME.",
+                  kMaxLanes));
 }
 
 void Pulses::levels(std::uint64_t time, Levels levels) {
   const bool is_first = !time_;
+  if (is_first) start_ = time;
   time_ = time;
   settle(time);
   for (Lane& lane : lanes_) {
@@ -178,11 +203,21 @@ void Pulses::commit(Lane& lane) {
   cut_ += before ? 0 : 1;
 }
 
+/// Each capture follows the one before, at the first one's rate.
+std::uint64_t Pulses::reported(std::uint64_t time) {
+  const long double ticks = static_cast<long double>(time - start_) * factor_ + 0.5L;
+  if (ticks + writer_.recording().captured_ticks >= 0x1p63L) {
+    throw Error(
+        "the capture is longer than 2^63 ticks\nCheck its times, or use a coarser timescale.");
+  }
+  return writer_.recording().captured_ticks + static_cast<std::uint64_t>(ticks);
+}
+
 void Pulses::write(Lane& lane, EventKind kind, std::uint64_t time, std::uint64_t flag) {
-  writer_.write({.time = time,
-                 .subject = kind <= EventKind::kExit ? function_of(lane) : 0,
+  writer_.write({.time = reported(time),
+                 .subject = is_call(kind) ? function_of(lane) : 0,
                  .value = flag,
-                 .core = static_cast<std::uint8_t>(&lane - lanes_.data()),
+                 .core = lane.number,
                  .kind = kind});
 }
 
@@ -215,6 +250,7 @@ void Pulses::finish() {
     cut_ += lane.value.value_or(0) != 0 ? 1 : 0;
     write(lane, EventKind::kEnd, *time_);
   }
+  writer_.recording().captured_ticks = reported(*time_);
   flush();
   warn();
 }

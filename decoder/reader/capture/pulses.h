@@ -39,10 +39,13 @@ class Pulses final : public LevelSink {
     bool was_known = false;
     Value latest;  ///< It becomes `value` once it has outlasted a glitch.
     std::uint64_t since = 0;
+    std::uint8_t number = 0;
   };
 
   void add_lane(const std::vector<Channel>& channels, const std::vector<std::size_t>& members,
                 std::string name, std::vector<std::string> names);
+  std::uint8_t number_lane(const std::string& name);
+  std::uint64_t reported(std::uint64_t time);
   void settle(std::uint64_t time);
   void commit(Lane& lane);
   void write(Lane& lane, EventKind kind, std::uint64_t time, std::uint64_t flag = 0);
@@ -57,6 +60,8 @@ class Pulses final : public LevelSink {
   std::uint64_t inverted_ = 0;
   std::uint64_t glitch_ticks_ = 0;
   std::map<std::string, std::uint64_t> functions_;  ///< Made-up addresses, by name.
+  long double factor_ = 1;                          ///< Reported ticks for one of the capture.
+  std::uint64_t start_ = 0;
   std::optional<std::uint64_t> time_;
   std::uint64_t glitches_ = 0;
   std::uint64_t cut_ = 0;

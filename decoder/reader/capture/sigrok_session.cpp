@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 #include <zip.h>
 
-#include <cmath>
 #include <cstring>
 #include <map>
 
+#include "base/error.h"
+#include "base/quantity.h"
+#include "base/text.h"
 #include "reader/capture/capture.h"
-#include "reader/text.h"
 
 namespace tickprof::capture {
 namespace {
@@ -159,18 +160,6 @@ class SessionParser final : public Parser {
 };
 
 }  // namespace
-
-std::optional<std::uint64_t> parse_rate(std::string_view text) {
-  const std::string lower = text::lower(text::trim(text));
-  std::string_view rest = lower;
-  if (rest.ends_with("hz")) rest.remove_suffix(2);
-  const std::size_t prefix = rest.empty() ? rest.npos : std::string_view("kmg").find(rest.back());
-  if (prefix != rest.npos) rest.remove_suffix(1);
-  const double rate = text::number<double>(text::trim(rest)).value_or(0) *
-                      (prefix == rest.npos ? 1 : std::pow(1000, prefix + 1));
-  if (!(rate >= 1 && rate <= 1e15)) return std::nullopt;
-  return std::llround(rate);
-}
 
 std::unique_ptr<Parser> open_sigrok_session(std::string_view head, LevelSink& sink) {
   return head.starts_with("PK\3\4") ? std::make_unique<SessionParser>(sink) : nullptr;

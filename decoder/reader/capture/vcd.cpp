@@ -5,8 +5,10 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "base/error.h"
+#include "base/text.h"
 #include "reader/capture/capture.h"
-#include "reader/text.h"
+#include "reader/line_splitter.h"
 
 namespace tickprof::capture {
 namespace {
@@ -188,7 +190,7 @@ class VcdParser final : public Parser {
   }
 
   LevelSink& sink_;
-  text::LineSplitter lines_;
+  LineSplitter lines_;
 
   bool declaring_ = true;
   std::string command_;  ///< The one whose $end has not come yet.

@@ -5,17 +5,12 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "stacks/function_table.h"
 
 namespace tickprof::trace {
 namespace {
 
 using Kind = Site::Kind;
 using symbols::Architecture;
-
-bool is_called(const symbols::Symbol& symbol, const std::string& name) {
-  return Function{symbol.address, symbol.name, &symbol}.is_called(name);
-}
 
 bool ends_exception(const symbols::Instruction& instruction, bool is_cortex_m) {
   if (is_cortex_m)
@@ -38,7 +33,7 @@ CodeMap::CodeMap(const symbols::Image& image, const std::vector<std::string>& ch
     : image_(image), disassembler_(image), chosen_(chosen) {
   for (const std::string& name : chosen) {
     if (std::none_of(image.functions().begin(), image.functions().end(),
-                     [&](const symbols::Symbol& each) { return is_called(each, name); })) {
+                     [&](const symbols::Symbol& each) { return each.is_called(name); })) {
       throw Error(
           fmt::format("{} has no function \"{}\"\nCheck its spelling. A function that was "
                       "inlined everywhere has no calls to measure.",
@@ -86,7 +81,7 @@ void CodeMap::read(const symbols::Symbol& function, Code& code) {
                   .is_setjmp = function.name.ends_with("setjmp"),
                   .chosen = chosen_.empty() ||
                             std::any_of(chosen_.begin(), chosen_.end(), [&](const auto& name) {
-                              return is_called(function, name);
+                              return function.is_called(name);
                             })};
   for (const symbols::Instruction& each : disassembler_.instructions(function)) {
     // Where symbols overlap, as in libgcc, an instruction belongs to the innermost.

@@ -8,7 +8,8 @@
 
 #include <cstring>
 
-#include "reader/text.h"
+#include "base/error.h"
+#include "base/text.h"
 #include "reader/trace/readers.h"
 #include "reader/trace/tracer.h"
 
@@ -43,8 +44,7 @@ bool is_code(const symbols::Image& image, std::uint32_t address) {
 }
 
 std::optional<std::uint32_t> parse_position(const std::string& spelling) {
-  const bool is_hex = text::lower(spelling).starts_with("0x");
-  const auto value = text::number<std::uint32_t>(spelling.substr(is_hex ? 2 : 0), is_hex ? 16 : 10);
+  const auto value = text::integer<std::uint32_t>(spelling);
   if (!value && !spelling.empty()) {
     throw Error(
         fmt::format("--mtb-position {}: that is no 32-bit number\nWrite the POSITION register's "

@@ -8,7 +8,9 @@
 
 #include <array>
 
-#include "reader/text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "reader/line_splitter.h"
 #include "reader/trace/readers.h"
 #include "reader/trace/tracer.h"
 
@@ -116,7 +118,7 @@ class QemuLogReader final : public Reader {
   }
 
   Tracer tracer_;
-  text::LineSplitter lines_;
+  LineSplitter lines_;
   std::array<Core, 256> cores_;
   std::size_t latest_core_ = 0;
   std::size_t excepting_core_ = 0;

@@ -11,7 +11,6 @@
 namespace tickprof::trace {
 namespace {
 
-constexpr std::uint64_t kOutsideFunctions = ~std::uint64_t{3};
 /// The most ids for tasks, which are then used again, and for exceptions without a number.
 constexpr unsigned kMaxMadeUp = 1024;
 /// Some of QEMU's machines run a few instructions of their own before the firmware.
@@ -157,11 +156,11 @@ Tracer::Tracer(const std::string& source, const ReaderOptions& options, EventSin
   if (!options.measured.empty() && mode_ != Mode::kCallSite) {
     throw Error("--measure chooses the functions for --mode call-site\nAdd --mode call-site.");
   }
+  recording.expect(Source::kTrace, options.path);
   recording.source = source;
   recording.counter = "executed instructions";
   recording.unit = "instructions";
   recording.ticks_per_second = options.rate;
-  recording.function_names[kOutsideFunctions] = "(unknown)";
   ++recording.runs;
 }
 
