@@ -195,7 +195,9 @@ TEST(CMakeSettings, ComeFromTheTargetOrElseFromVariables) {
     set(TICKPROF_PORTABLE_HOOKS ON)
     set(TICKPROF_NOT_A_SETTING 1)
     set_property(TARGET property PROPERTY TICKPROF_COUNTER second)
-    target_compile_definitions(defined PRIVATE TICKPROF_COUNTER=third))");
+    target_compile_definitions(defined PRIVATE TICKPROF_COUNTER=third)
+    tickprof_instrument(plain NO_PLUGIN)
+    tickprof_instrument(property))");
   ASSERT_EQ(result.status, 0) << result.err;
   const auto command = [&](const std::string& target) {
     return run_ok({"ninja", "-C", project.folder() / "build", "-t", "commands", "-s",
@@ -206,6 +208,10 @@ TEST(CMakeSettings, ComeFromTheTargetOrElseFromVariables) {
   EXPECT_THAT(command("plain"), Not(HasSubstr("NOT_A_SETTING")));
   EXPECT_THAT(command("property"), HasSubstr("COUNTER=second"));
   EXPECT_THAT(command("defined"), testing::AllOf(HasSubstr("=third"), Not(HasSubstr("=first"))));
+  for (const char* probed : {"plain", "property"}) {
+    EXPECT_THAT(command(probed), HasSubstr("-fno-tree-ter"))
+        << "it keeps soft-float calls in place";
+  }
 }
 
 TEST(CMakeMistakes, AreNamed) {

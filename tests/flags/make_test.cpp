@@ -107,7 +107,8 @@ TEST(MakeWithoutPlugin, FallsBackOnTheListsOfGcc) {
 TEST(MakeVariables, AreCheckedAndPassedOn) {
   const MakeProject project("gcc", "kinds.c");
   EXPECT_THAT(project.make({"-n", "TICKPROF_COUNTER=dwt", "TICKPROF_PORTABLE_HOOKS=ON"}).out,
-              testing::AllOf(HasSubstr("COUNTER=dwt"), HasSubstr("PORTABLE_HOOKS=1")));
+              testing::AllOf(HasSubstr("COUNTER=dwt"), HasSubstr("PORTABLE_HOOKS=1"),
+                             HasSubstr("-fno-tree-ter")));
   EXPECT_THAT(project.make({"TICKPROF_NO_PLUGIN=1", "TICKPROF_AFTER_INLINING=1"}).err,
               HasSubstr("the plain flag -finstrument-functions"));
   EXPECT_THAT(project.make({"TICKPROF_MIN_SIZE=1"}).err, HasSubstr("needs TICKPROF_AFTER"));

@@ -37,14 +37,24 @@ TEST(Install, WorksAfterItIsMoved) {
   expect_package_works(folder / "my tools", "gcc");
 }
 
-TEST(Install, WorksFromTheDebianPackage) {
+TEST(Install, WorksFromEitherPackage) {
   const Path folder = scratch_dir();
-  run_ok({"cpack", "--config", build_path("CPackConfig.cmake"), "-G", "DEB", "-B", folder},
-         {.timeout_seconds = 400});
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.path().extension() == ".deb") run_ok({"dpkg-deb", "-x", entry.path(), folder / "x"});
+  const std::string printed = run_ok({"cpack", "--config", build_path("CPackConfig.cmake")},
+                                     {.directory = folder, .timeout_seconds = 400})
+                                  .out;
+  EXPECT_TRUE(fs::is_empty(folder)) << "packages belong in the build folder";
+  for (const auto& entry : fs::directory_iterator(build_path())) {
+    const Path& file = entry.path();
+    if (!contains(printed, file.string() + " generated")) continue;
+    if (file.extension() == ".deb") {
+      run_ok({"dpkg-deb", "-x", file, folder / "deb"});
+    } else {
+      run_ok({"tar", "-xf", file, "--strip-components=1", "--one-top-level=my tools"},
+             {.directory = folder});
+    }
   }
-  expect_package_works(folder / "x/usr", "clang");
+  run_ok({"diff", "-r", folder / "deb/usr", folder / "my tools"});
+  expect_package_works(folder / "my tools", "clang");
 }
 
 TEST(Install, IsNotNeededWithFetchContent) {
