@@ -4,6 +4,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 set(CURSES_NEED_WIDE TRUE)
 find_package(Curses REQUIRED)
+find_path(TICKPROF_PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
+find_path(TICKPROF_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_library(TICKPROF_ZIP_LIBRARY zip REQUIRED)
 find_library(TICKPROF_SERIALPORT_LIBRARY serialport REQUIRED)
 
@@ -20,8 +22,10 @@ foreach(part IN LISTS parts)
 endforeach()
 
 file(GLOB_RECURSE stages CONFIGURE_DEPENDS base/*.cpp input/*.cpp reader/*.cpp events/*.cpp
-     stacks/*.cpp analysis/*.cpp output/*.cpp)
+     stacks/*.cpp analysis/*.cpp check/*.cpp tune/*.cpp output/*.cpp)
 add_library(tickprof_decoder STATIC ${stages})
+target_include_directories(tickprof_decoder SYSTEM PRIVATE "${TICKPROF_PROTOZERO_INCLUDE_DIR}"
+                                                           "${TICKPROF_TOML_INCLUDE_DIR}")
 target_link_libraries(tickprof_decoder
                       PUBLIC tickprof_common tickprof_symbols nlohmann_json::nlohmann_json
                              ZLIB::ZLIB ${TICKPROF_ZIP_LIBRARY} ${TICKPROF_SERIALPORT_LIBRARY}
@@ -29,16 +33,11 @@ target_link_libraries(tickprof_decoder
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tickprof ${commands})
-target_link_libraries(tickprof PRIVATE tickprof_decoder CLI11::CLI11)
+target_link_libraries(tickprof PRIVATE tickprof_decoder tickprof_viewer CLI11::CLI11)
+add_dependencies(tickprof tickprof_qemu_plugins)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS
                             "TICKPROF_VERSION=\"${PROJECT_VERSION}\"")
 install(TARGETS tickprof)
-
-# A part that adds to the command says so in its own `command.cmake`.
-file(GLOB additions CONFIGURE_DEPENDS "*/command.cmake")
-foreach(addition IN LISTS additions)
-  include("${addition}")
-endforeach()
 
 # The command writes its own man page and completion scripts.
 function(tickprof_generate file destination)

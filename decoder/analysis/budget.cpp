@@ -146,15 +146,14 @@ bool Budget::is_breach(const Verdict& verdict) const {
   return verdict.ticks && (is_floor ? *verdict.ticks < ticks : *verdict.ticks > ticks);
 }
 
-/// Why the input cannot show that a limit holds; empty if it can. A new kind of warning counts as
-/// such a reason until it is listed as harmless.
+/// Why the input cannot show that a limit holds; empty if it can.
 std::string Budget::doubt() const {
   if (const std::uint64_t lost = model_.recording.lost_events; lost != 0) {
     return fmt::format("{} event(s) were lost, and a breach may be among them", lost);
   }
   for (const Warning& warning : model_.recording.warnings.all()) {
-    if (warning.code != "unknown-records") {
-      return warning.message.substr(0, warning.message.find('\n'));
+    if (!warning.is_harmless()) {
+      return warning.headline();
     }
   }
   return "";

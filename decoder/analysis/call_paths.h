@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "analysis/call_tree.h"
@@ -21,6 +22,11 @@ struct CallPath {
   std::uint64_t total = 0;
   std::uint64_t samples = 0;
   std::uint64_t total_samples = 0;
+
+  /// Its function's, or in a root its context's.
+  const std::string& name(const Model& model) const {
+    return depth == 0 ? model.contexts[context].name : model.functions[function].name;
+  }
 };
 
 /// The whole tree as a list, depth first.
@@ -36,6 +42,7 @@ struct CallPaths {
   }
 
   std::vector<CallPath> all;
+  std::uint64_t whole = 0;  ///< What the weights are shares of.
   std::size_t roots = 0;
   bool has_samples = false;
   bool only_samples = false;

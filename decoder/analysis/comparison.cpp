@@ -99,9 +99,30 @@ std::optional<double> figure(const std::optional<Cost>& cost, const Snapshot& si
   return (by == "self" ? cost->self : cost->total) / static_cast<double>(divisor);
 }
 
+template <typename Figures>
+Cost cost_of(const Figures& figures) {
+  return {figures.calls, static_cast<double>(figures.self), static_cast<double>(figures.total)};
+}
+
 }  // namespace
 
-double Snapshot::whole() const {
+Snapshot snapshot_of(std::string name, const Model& model, const Profile& profile,
+                     const CallPaths& paths) {
+  Snapshot snapshot{std::move(name), model.recording, model.compensated, profile.samples()};
+  for (FunctionId id = 0; id < profile.functions().size(); ++id) {
+    if (const FunctionStats& stats = profile.functions()[id]; stats.seen()) {
+      snapshot.functions.push_back(
+          {model.functions[id].name, model.functions.definition(id).file, cost_of(stats)});
+    }
+  }
+  for (const CallPath& path : paths.all) {
+    snapshot.paths.push_back({path.name(model), path.depth, cost_of(path)});
+  }
+  snapshot.whole = static_cast<double>(profile.whole());
+  return snapshot;
+}
+
+double Snapshot::sum() const {
   double sum = 0;
   for (const Function& function : functions) {
     sum += function.cost.self;
@@ -117,8 +138,6 @@ const char* Comparison::Change::name() const {
 Comparison::Comparison(Snapshot before, Snapshot after, ComparisonOptions options)
     : before_(std::move(before)), after_(std::move(after)), options_(std::move(options)) {
   unify_units();
-  whole_before_ = before_.whole();
-  whole_after_ = after_.whole();
   doubt(before_, "old");
   doubt(after_, "new");
   pair_functions();
@@ -152,6 +171,7 @@ void Comparison::unify_units() {
     };
     convert(before_.functions);
     convert(before_.paths);
+    before_.whole *= factor;
   } else if (old.ticks_per_second != now.ticks_per_second) {
     common_.warnings.add("rate-unknown",
                          "only one side states its rate, so ticks are compared as they are\n"
@@ -169,17 +189,17 @@ void Comparison::doubt(const Snapshot& side, const std::string& label) {
   if (side.recording.lost_events != 0 && !own.has("events-lost")) {
     own.add("events-lost", fmt::format("{} event(s) were lost", side.recording.lost_events));
   }
-  if (side.whole() == 0 && side.samples != 0) {
+  if (side.sum() == 0 && side.samples != 0) {
     throw Error(
         fmt::format("{} holds samples but no times\n"
                     "Samples give shares, not the time of a call: record with probes to compare.",
                     side.name));
   }
-  if (side.whole() == 0 && !own.has("counter-stuck")) {
+  if (side.sum() == 0 && !own.has("counter-stuck")) {
     own.add("no-time", "no function took any time\nCheck that the counter runs.");
   }
   for (const Warning& warning : own.all()) {
-    if (warning.code != "unknown-records") {
+    if (!warning.is_harmless()) {
       common_.warnings.add(label + "-" + warning.code, side.name + ": " + warning.message);
     }
   }
@@ -216,11 +236,11 @@ void Comparison::add_row(Row row) {
   };
   row.change = change_of(row.costs);
   row.share =
-      std::max(share(row.costs.before, whole_before_), share(row.costs.after, whole_after_));
-  row.matters = row.share * 100 * (1 + kRounding) >= options_.min_share;
+      std::max(share(row.costs.before, before_.whole), share(row.costs.after, after_.whole));
+  row.matters = row.share * (1 + kRounding) >= options_.min_share;
   row.fails = options_.fail_above && row.matters && row.change.kind == Change::kSlower &&
               row.change.after.value_or(0) >
-                  row.change.before.value_or(0) * (1 + *options_.fail_above / 100 + kRounding);
+                  row.change.before.value_or(0) * (1 + *options_.fail_above + kRounding);
   rows_.push_back(std::move(row));
 }
 
@@ -235,7 +255,7 @@ Comparison::Change Comparison::change_of(const Pair& costs) const {
     return {Change::kSame, before, after, 0};
   }
   return {rise > 0 ? Change::kSlower : Change::kFaster, before, after,
-          *before != 0 ? std::optional(100 * rise / *before) : std::nullopt};
+          *before != 0 ? std::optional(rise / *before) : std::nullopt};
 }
 
 std::size_t Comparison::failures() const {

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/call_paths.h"
+#include "analysis/profile.h"
 #include "events/recording.h"
 
 namespace tickprof {
@@ -22,7 +24,7 @@ struct Cost {
   }
 };
 
-/// One side of a comparison: a JSON report, or a firmware with its logs.
+/// One side of a comparison: a JSON report, a capture, or a firmware with its logs.
 struct Snapshot {
   struct Function {
     std::string name;
@@ -41,15 +43,20 @@ struct Snapshot {
   std::uint64_t samples = 0;
   std::vector<Function> functions;
   std::vector<Path> paths;  ///< The call tree, parents first; a report has none.
+  double whole = 0;         ///< What shares are taken of, as in the report.
 
-  /// The sum of the self times.
-  double whole() const;
+  /// Of the self times.
+  double sum() const;
 };
+
+/// Of an input that has ended. `paths` may be empty.
+Snapshot snapshot_of(std::string name, const Model& model, const Profile& profile,
+                     const CallPaths& paths);
 
 struct ComparisonOptions {
   std::string by = "total";          ///< "total" or "self" for each call, or "sum" for the run.
-  double min_share = 1;              ///< In per cent: from here on a function matters.
-  std::optional<double> fail_above;  ///< In per cent.
+  double min_share = 0.01;           ///< From here on a function matters.
+  std::optional<double> fail_above;  ///< As a fraction.
 };
 
 /// Two snapshots in one unit, with their functions paired.
@@ -65,7 +72,7 @@ class Comparison {
     Kind kind = kSame;
     std::optional<double> before;  ///< The figure that is compared.
     std::optional<double> after;
-    std::optional<double> percent;  ///< None unless it is on both sides, and not for a rise from 0.
+    std::optional<double> relative;  ///< None unless it is on both sides, or for a rise from 0.
 
     const char* name() const;
   };
@@ -108,8 +115,6 @@ class Comparison {
   Snapshot after_;
   ComparisonOptions options_;
   Recording common_;
-  double whole_before_ = 0;
-  double whole_after_ = 0;
   std::vector<Row> rows_;
 };
 

@@ -1,7 +1,6 @@
 #include "analysis/data_profile.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -29,16 +28,6 @@ void leave_state(StateVariable& variable, Moment at) {
 }
 
 }  // namespace
-
-long double number_of(const Event& value) {
-  if (value.kind == EventKind::kFloatValue) {
-    return std::bit_cast<double>(value.value);
-  }
-  if (value.kind == EventKind::kUnsignedValue) {
-    return static_cast<long double>(value.value);
-  }
-  return static_cast<long double>(static_cast<std::int64_t>(value.value));
-}
 
 const std::string& DataNames::name(std::uint64_t address) {
   const auto [found, is_new] = names_.try_emplace(address);
@@ -87,11 +76,11 @@ void DataProfile::on_event(const Event& event, ContextId /*context*/, Moment at)
     Recurrence& recurrence = is_message ? row(messages_, MessageId::of(event))
                                         : row(markers_, names_.name(event.subject));
     ++recurrence.count;
-    recurrence.bytes += is_message ? MessageId::length_of(event) : 0;
+    recurrence.bytes += is_message ? message_length(event.value) : 0;
     recurrence.cadence.tick(at.raw, stretch_);
   } else if (event.kind == EventKind::kState) {
     change_state(event, at);
-  } else if (event.kind >= EventKind::kSignedValue && event.kind <= EventKind::kFloatValue) {
+  } else if (is_number(event.kind)) {
     add_value(event);
   }
 }

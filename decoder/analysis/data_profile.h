@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -8,28 +7,11 @@
 #include <unordered_map>
 
 #include "analysis/spread.h"
+#include "events/payload.h"
 #include "stacks/model.h"
 #include "stacks/observer.h"
 
 namespace tickprof {
-
-struct MessageId {
-  unsigned bus = 0;
-  std::uint32_t id = 0;
-  bool sent = false;
-
-  static MessageId of(const Event& event) {
-    return {static_cast<unsigned>(event.value >> 16 & 0xFF),
-            static_cast<std::uint32_t>(event.subject), (event.value >> 24 & 1) != 0};
-  }
-  static std::uint64_t length_of(const Event& event) { return event.value & 0xFFFF; }
-
-  const char* direction() const { return sent ? "sent" : "received"; }
-  auto operator<=>(const MessageId&) const = default;
-};
-
-/// Wide enough for every 64-bit integer, signed or not.
-long double number_of(const Event& value);
 
 /// Turns the addresses in values, states and markers into the firmware's words.
 class DataNames {

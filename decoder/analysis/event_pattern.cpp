@@ -1,24 +1,13 @@
 #include "analysis/event_pattern.h"
 
-#include <algorithm>
-#include <cctype>
-#include <charconv>
 #include <map>
 
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace tickprof {
-namespace {
-
-std::string lower_case(std::string text) {
-  std::transform(text.begin(), text.end(), text.begin(),
-                 [](unsigned char letter) { return std::tolower(letter); });
-  return text;
-}
-
-}  // namespace
 
 EventPattern::EventPattern(const std::string& text) : text_(text) {
   static const std::map<std::string, Kind> kinds = {
@@ -28,7 +17,7 @@ EventPattern::EventPattern(const std::string& text) : text_(text) {
       {"marker", Kind::kMarker},       {"message", Kind::kMessage}};
   const std::size_t colon = text.find(':');
   const std::size_t start = text.find_first_not_of(' ', colon + 1);
-  const auto kind = kinds.find(lower_case(text.substr(0, colon)));
+  const auto kind = kinds.find(text::lower(text.substr(0, colon)));
   if (kind == kinds.end() || colon == std::string::npos || start == std::string::npos) {
     throw Error(fmt::format(
         "`{}` names no event\n"
@@ -45,7 +34,7 @@ EventPattern::EventPattern(const std::string& text) : text_(text) {
 }
 
 void EventPattern::parse_message() {
-  std::string rest = lower_case(name_);
+  std::string rest = text::lower(name_);
   for (const bool sent : {false, true}) {
     if (const std::string suffix = sent ? "/sent" : "/received"; !sent_ && rest.ends_with(suffix)) {
       sent_ = sent;
@@ -53,18 +42,14 @@ void EventPattern::parse_message() {
     }
   }
   const auto number = [&](std::string_view digits, std::uint32_t limit) {
-    const bool is_hex = digits.starts_with("0x");
-    digits.remove_prefix(is_hex ? 2 : 0);
-    std::uint32_t value = 0;
-    const char* end = digits.data() + digits.size();
-    const auto result = std::from_chars(digits.data(), end, value, is_hex ? 16 : 10);
-    if (result.ec != std::errc() || result.ptr != end || value > limit) {
+    const auto value = text::integer<std::uint32_t>(digits);
+    if (!value || *value > limit) {
       throw Error(
           fmt::format("`{}` names no message\n"
                       "Write message:[BUS/]ID[/sent|/received], such as message:1/0x123/sent.",
                       text_));
     }
-    return value;
+    return *value;
   };
   const std::size_t slash = rest.find('/');
   if (slash != std::string::npos) {

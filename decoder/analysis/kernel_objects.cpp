@@ -105,7 +105,8 @@ void KernelObjects::on_switch(const Switch& change) {
 }
 
 void KernelObjects::on_event(const Event& event, ContextId context, Moment at) {
-  if (event.kind < EventKind::kTaskReady || event.kind > EventKind::kKernelEvent) {
+  if (event.kind != EventKind::kTaskReady && event.kind != EventKind::kTaskCreate &&
+      event.kind != EventKind::kTaskDelete && event.kind != EventKind::kKernelEvent) {
     return;
   }
   settle(at);

@@ -1,7 +1,6 @@
 #include "analysis/limits.h"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include <fmt/format.h>
@@ -13,7 +12,7 @@
 namespace tickprof {
 namespace {
 
-constexpr std::size_t kMaxFileBytes = 1 << 20;
+constexpr std::size_t kMaxMebibytes = 1;
 constexpr std::size_t kMaxLimits = 1000;
 /// The parser recurses once for each part of a dotted key, and a key lies on one line.
 constexpr std::size_t kMaxLineBytes = 2000;
@@ -27,7 +26,7 @@ struct Form {
 const std::map<std::string, Form, std::less<>>& forms() {
   static const std::map<std::string, Form, std::less<>> all = {
       {"function", {Limit::Kind::kFunction, {"name"}, {"max", "max_elapsed"}}},
-      {"latency", {Limit::Kind::kLatency, {"from", "to"}, {"max"}}},
+      {"latency", {Limit::Kind::kLatency, {"start", "end"}, {"max"}}},
       {"period", {Limit::Kind::kPeriod, {"of"}, {"min", "max", "jitter"}}},
       {"cpu", {Limit::Kind::kCpu, {"context"}, {"min", "max"}}}};
   return all;
@@ -38,11 +37,8 @@ bool holds(const std::vector<std::string>& keys, std::string_view key) {
 }
 
 double parse_share(const std::string& text) {
-  double percent = 0;
-  const auto [rest, failure] = std::from_chars(text.data(), text.data() + text.size(), percent);
-  const std::string_view unit = rest;
-  if (failure != std::errc{} || (unit != "%" && unit != " %") ||
-      !(percent >= 0 && percent <= 100)) {
+  const double percent = text.find('%') != std::string::npos ? parse_percent(text) : -1;
+  if (percent < 0 || percent > 100) {
     throw Error(
         fmt::format("'{}' is not a share\nWrite it from \"0%\" to \"100%\": \"12.5%\".", text));
   }
@@ -118,7 +114,10 @@ class LimitReader {
   }
 
   Limit read_limit(const std::string& name, const toml::table& table) {
-    const Form& form = forms().at(name);
+    Form form = forms().at(name);
+    if (form.kind == Limit::Kind::kLatency && table.contains("from")) {
+      form.names = {"from", "to"};
+    }
     Limit limit;
     limit.kind = form.kind;
     limit.table = name;
@@ -153,24 +152,15 @@ class LimitReader {
 };
 
 std::string load(const std::string& path) {
-  std::string text;
+  std::string text = read_text(path, kMaxMebibytes);
   std::size_t line_bytes = 0;
-  read_file(path, [&](std::span<const std::uint8_t> bytes) {
-    for (const std::uint8_t byte : bytes) {
-      line_bytes = byte == '\n' ? 0 : line_bytes + 1;
-      if (byte == 0) {
-        throw Error(
-            fmt::format("{} is not UTF-8 text\nGive the TOML file of limits; if it is UTF-16, save "
-                        "it as UTF-8.",
-                        path));
-      }
-      if (text.size() == kMaxFileBytes || line_bytes > kMaxLineBytes) {
-        throw Error(fmt::format("{} has more than {} bytes, or a line of more than {}\nSplit it.",
-                                path, kMaxFileBytes, kMaxLineBytes));
-      }
-      text += static_cast<char>(byte);
+  for (const char letter : text) {
+    line_bytes = letter == '\n' ? 0 : line_bytes + 1;
+    if (line_bytes > kMaxLineBytes) {
+      throw Error(
+          fmt::format("{} has a line of more than {} bytes\nSplit it.", path, kMaxLineBytes));
     }
-  });
+  }
   return text;
 }
 

@@ -6,7 +6,7 @@
 
 #include "analysis/event_pattern.h"
 #include "analysis/latency.h"
-#include "stacks/scope.h"
+#include "base/quantity.h"
 
 namespace tickprof {
 

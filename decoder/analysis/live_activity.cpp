@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "analysis/shares.h"
+
 namespace tickprof {
 
 void Growth::sample(std::vector<std::uint64_t> amounts) {
@@ -14,8 +16,8 @@ void Growth::sample(std::vector<std::uint64_t> amounts) {
   earlier_.back() = std::exchange(newest_, std::move(amounts));
 }
 
-double Growth::sum(const Amounts& amounts) {
-  return static_cast<double>(std::accumulate(amounts.begin(), amounts.end(), std::uint64_t{0}));
+std::uint64_t Growth::sum(const Amounts& amounts) {
+  return std::accumulate(amounts.begin(), amounts.end(), std::uint64_t{0});
 }
 
 std::vector<std::uint32_t> Growth::ranking() const {
@@ -30,14 +32,13 @@ std::vector<std::uint32_t> Growth::ranking() const {
 
 void LiveActivity::sample() {
   const std::vector<FunctionStats>& all = profile_.functions();
-  const bool has_calls =
-      std::any_of(all.begin(), all.end(), [](const FunctionStats& each) { return each.self != 0; });
-  if (has_calls != std::exchange(has_calls_, has_calls)) {
+  const bool by_samples = has_only_samples(profile_.whole(), profile_.samples());
+  if (by_samples != std::exchange(by_samples_, by_samples)) {
     functions_ = {};
   }
   std::vector<std::uint64_t> amounts;
   for (const FunctionStats& stats : all) {
-    amounts.push_back(has_calls ? stats.self : stats.samples);
+    amounts.push_back(by_samples ? stats.samples : stats.self);
   }
   functions_.sample(std::exchange(amounts, {}));
   for (const Clock& clock : clocks_) {
@@ -69,7 +70,7 @@ void LiveActivity::on_event(const Event& event, ContextId context, Moment at) {
   if (context != kNoContext) {
     reach(context, at);
   }
-  if (event.kind >= EventKind::kSignedValue && event.kind <= EventKind::kState) {
+  if (is_number(event.kind) || event.kind == EventKind::kState) {
     last_values_[names_.name(event.subject)] = event;
   }
 }

@@ -19,8 +19,8 @@ class Growth {
 
   std::uint64_t all(std::size_t id) const { return at(newest_, id); }
   std::uint64_t recent(std::size_t id) const { return all(id) - at(earlier_.front(), id); }
-  double all_sum() const { return sum(newest_); }
-  double recent_sum() const { return all_sum() - sum(earlier_.front()); }
+  std::uint64_t all_sum() const { return sum(newest_); }
+  std::uint64_t recent_sum() const { return all_sum() - sum(earlier_.front()); }
   /// The ids with any amount, by their recent growth and then by their amount.
   std::vector<std::uint32_t> ranking() const;
 
@@ -30,7 +30,7 @@ class Growth {
   static std::uint64_t at(const Amounts& amounts, std::size_t id) {
     return id < amounts.size() ? amounts[id] : 0;
   }
-  static double sum(const Amounts& amounts);
+  static std::uint64_t sum(const Amounts& amounts);
 
   std::array<Amounts, 4> earlier_;
   Amounts newest_;
@@ -69,7 +69,7 @@ class LiveActivity : public Observer {
   const Profile& profile_;
   DataNames& names_;
   std::vector<Clock> clocks_;
-  bool has_calls_ = false;
+  bool by_samples_ = false;
   Growth functions_;
   Growth contexts_;
   std::map<std::string, Event> last_values_;

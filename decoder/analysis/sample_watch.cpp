@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/confidence.h"
+#include "analysis/shares.h"
 
 namespace tickprof {
 

@@ -4,6 +4,8 @@
 
 #include <tickprof/kernel_event.h>
 
+#include "analysis/shares.h"
+
 namespace tickprof {
 
 std::vector<ContextId> Schedule::contexts() const {
@@ -19,9 +21,7 @@ std::vector<ContextId> Schedule::contexts() const {
 }
 
 double Schedule::share(ContextId context) const {
-  const std::uint64_t whole =
-      model_.recording.lane_names.empty() ? total_ticks_ : model_.longest_core_ticks;
-  return whole == 0 ? 0 : static_cast<double>(figures(context).ticks) / static_cast<double>(whole);
+  return share_of(figures(context).ticks, model_.whole(total_ticks_));
 }
 
 Schedule::State& Schedule::state(ContextId context) {
@@ -65,7 +65,9 @@ void Schedule::end_run(ContextId context, bool end_seen) {
 }
 
 void Schedule::on_enter(const Entry& entry) {
-  if (entry.depth == 0 && model_.contexts[entry.context].kind == ContextKind::kInterrupt) {
+  if (model_.has_pins()) {
+    begin_run(state(entry.context), entry.seen, entry.at);
+  } else if (entry.depth == 0 && model_.contexts[entry.context].kind == ContextKind::kInterrupt) {
     if (State& run = state(entry.context); run.start_seen && run.figures.starts_in == kNoFunction) {
       run.figures.starts_in = entry.function;
     }
@@ -73,13 +75,23 @@ void Schedule::on_enter(const Entry& entry) {
 }
 
 void Schedule::on_exit(const Call& call) {
-  if (call.how_started == CallStart::kUnknown &&
-      model_.contexts[call.context].kind == ContextKind::kInterrupt) {
+  if (model_.has_pins()) {
+    State& pin = state(call.context);
+    pin.run_ticks = call.total;
+    pin.figures.ticks += call.total;
+    end_run(call.context, call.how_ended == CallEnd::kSeen);
+  } else if (call.how_started == CallStart::kUnknown &&
+             model_.contexts[call.context].kind == ContextKind::kInterrupt) {
     state(call.context).start_seen = false;
   }
 }
 
 void Schedule::on_switch(const Switch& change) {
+  // A pin's context is there for the whole capture, and runs only during its pulses.
+  if (model_.has_pins()) {
+    stretch_ += change.to == kNoContext ? 1 : 0;
+    return;
+  }
   cores_.resize(std::max<std::size_t>(cores_.size(), change.core + 1));
   Core& core = cores_[change.core];
   settle(core, change.at);
@@ -115,7 +127,7 @@ void Schedule::on_event(const Event& event, ContextId /*context*/, Moment at) {
     wake(task(), at);
   } else if (event.kind == EventKind::kKernelEvent && event.value == TICKPROF_KERNEL_WAIT) {
     kernel_reports_waits_ = true;
-    state(task()).about_to_wait = true;
+    wait(task());
   } else if (event.kind == EventKind::kTaskDelete && is_running(task())) {
     state(task()).about_to_wait = true;
   } else if (event.kind == EventKind::kTaskDelete || event.kind == EventKind::kTaskCreate) {
@@ -134,6 +146,15 @@ void Schedule::switch_task(Core& core, ContextId task, Moment at) {
   } else {
     ++preemptions_[{task, old}];
     ++state(old).figures.preempted;
+  }
+}
+
+/// A task that is not running is suspended by another, whether it was ready or preempted.
+void Schedule::wait(ContextId task) {
+  if (is_running(task)) {
+    state(task).about_to_wait = true;
+  } else {
+    end_run(task, true);
   }
 }
 

@@ -12,7 +12,7 @@
 namespace tickprof {
 
 /// An interrupt's run lasts from its entry to its return. A task's lasts from when it is switched
-/// in after a wait until it waits again, however often it is preempted.
+/// in after a wait until it waits again, however often it is preempted. A pin's is a pulse.
 struct ContextFigures {
   bool ran = false;
   /// An interrupt's first outermost function. It tells the handler where the vector table does not.
@@ -36,7 +36,7 @@ class Schedule : public Observer {
   /// Those that ran, the busiest first.
   std::vector<ContextId> contexts() const;
   const ContextFigures& figures(ContextId context) const { return states_[context].figures; }
-  /// As a fraction of all contexts' time.
+  /// As a fraction of all contexts' time, or of the capture's length.
   double share(ContextId context) const;
   const Preemptions& preemptions() const { return preemptions_; }
 
@@ -71,6 +71,7 @@ class Schedule : public Observer {
   void begin_run(State& context, bool start_seen, Moment at);
   void end_run(ContextId context, bool end_seen);
   void switch_task(Core& core, ContextId task, Moment at);
+  void wait(ContextId task);
   void wake(ContextId task, Moment at);
   bool is_running(ContextId task) const;
   void lose_track(unsigned core);

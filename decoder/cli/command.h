@@ -20,7 +20,7 @@ class Options {
 
   void flag(const std::string& names, bool& value, const std::string& help);
 
-  /// For std::string, std::uint64_t, double, and std::vector<std::string>, which as an option may
+  /// For std::string, std::uint64_t and std::vector<std::string>, which as an option may
   /// be repeated. `placeholder` stands for the value in the help: "FILE".
   template <typename T>
   void value(const std::string& names, T& value, const std::string& placeholder,
@@ -28,6 +28,13 @@ class Options {
 
   void choice(const std::string& names, std::string& value, const std::vector<std::string>& allowed,
               const std::string& help, bool required = false);
+
+  /// "5%", as a fraction. For a double or a std::optional<double>.
+  template <typename T>
+  void percent(const std::string& names, T& fraction, const std::string& help);
+
+  /// Time by this computer's clock: "2.5s". A bare number is seconds.
+  void duration(const std::string& names, double& seconds, const std::string& help);
 
  private:
   CLI::App& app_;
@@ -55,6 +62,10 @@ struct CommandInfo {
 };
 
 std::vector<CommandInfo>& all_commands();
+
+struct CommandHelp;
+/// What all commands declare, for the man page and for completion.
+std::vector<CommandHelp> describe_commands();
 
 /// One of these, in the command's own file, adds it to the program.
 template <typename T>

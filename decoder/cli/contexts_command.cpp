@@ -1,46 +1,10 @@
-#include <algorithm>
-#include <array>
 #include <utility>
 
-#include <fmt/core.h>
-
-#include "analysis/kernel_objects.h"
-#include "analysis/schedule.h"
-#include "base/error.h"
 #include "cli/sheet_command.h"
+#include "output/contexts_output.h"
 
 namespace tickprof {
 namespace {
-
-const char* kind_name(const Context& context) {
-  static constexpr std::array kNames{"main", "task", "interrupt", "pin"};
-  return context.idle ? "idle" : kNames.at(static_cast<std::size_t>(context.kind));
-}
-
-/// Empty where it would repeat the context's name.
-Sheet::Cell starts_in(const Model& model, const Context& context, const ContextFigures& figures) {
-  if (figures.starts_in == kNoFunction) {
-    return {};
-  }
-  const std::string& name = model.functions[figures.starts_in].name;
-  return cell_if(!context.name.starts_with(name), name);
-}
-
-Sheet objects_sheet(const Model& model, const KernelObjects& kernel) {
-  Sheet sheet{"objects",
-              "Queues and locks",
-              {{"name", "Object", Sheet::kText},
-               {"type", "Type", Sheet::kText},
-               {"sends", "Sent or given"},
-               {"receives", "Received or taken"},
-               {"waits", "Waits"},
-               {"failures", "Failed"}}};
-  for (const auto& [address, object] : kernel.objects()) {
-    sheet.rows.push_back({object_name(model, address), object_type_name(object.type), object.sends,
-                          object.receives, object.waits, object.failures});
-  }
-  return sheet;
-}
 
 class ContextsCommand : public SheetCommand {
  public:
@@ -53,135 +17,22 @@ class ContextsCommand : public SheetCommand {
   int run() override {
     Model& model = pipeline().open();
     // What readies a task or holds its lock happens in other contexts, so all must be read.
-    chosen_ = std::exchange(pipeline().scope.contexts, {});
+    const Scope chosen{.contexts = std::exchange(pipeline().scope.contexts, {})};
     if (list_) {
-      print_list(model, EventList::Topic::kSchedule, chosen_);
-      check_chosen(model);
+      print_list(model, EventList::Topic::kSchedule, chosen);
+      check_contexts(chosen.contexts, model.contexts);
       return kExitDone;
     }
     Schedule schedule(model);
     KernelObjects kernel(model);
     pipeline().run({&schedule, &kernel});
-    check_chosen(model);
-    print({contexts_sheet(model, schedule), preemptions_sheet(model, schedule),
-           waits_sheet(model, kernel), objects_sheet(model, kernel)},
-          model);
+    check_contexts(chosen.contexts, model.contexts);
+    print(contexts_sheets(model, schedule, kernel, chosen), model);
     return kExitDone;
   }
 
  private:
-  bool is_chosen(const Context& context) const {
-    return chosen_.empty() ||
-           std::find(chosen_.begin(), chosen_.end(), context.name) != chosen_.end();
-  }
-
-  void check_chosen(const Model& model) const {
-    for (const std::string& name : chosen_) {
-      bool is_known = false;
-      for (ContextId id = 0; id < model.contexts.size(); ++id) {
-        is_known = is_known || model.contexts[id].name == name;
-      }
-      if (!is_known) {
-        throw Error(fmt::format(
-            "--context {}: the input has none of that name\nLeave it out to see them all.", name));
-      }
-    }
-  }
-
-  Sheet contexts_sheet(const Model& model, const Schedule& schedule) const {
-    Sheet sheet{"contexts",
-                "Tasks and interrupts",
-                {{"name", "Context", Sheet::kText},
-                 {"starts_in", "Starts in", Sheet::kText, 5},
-                 {"kind", "Kind", Sheet::kText, 7},
-                 {"core", ""},
-                 {"number", ""},
-                 {"priority", "Prio", Sheet::kNumber, 6},
-                 {"share", "CPU", Sheet::kShare},
-                 {"ticks", "Time", Sheet::kDuration, 8},
-                 {"runs", "Runs"},
-                 {"preempted", ""},
-                 {"run_min_ticks", ""},
-                 {"run_mean_ticks", "Run mean", Sheet::kDuration, 4},
-                 {"run_max_ticks", "Run max", Sheet::kDuration},
-                 {"run_max_at_ticks", ""},
-                 {"latency_min_ticks", ""},
-                 {"latency_mean_ticks", "Latency mean", Sheet::kDuration, 9},
-                 {"latency_max_ticks", "Latency max", Sheet::kDuration, 3},
-                 {"latency_max_at_ticks", ""}}};
-    add_period_columns(sheet);
-    for (const ContextId id : schedule.contexts()) {
-      const Context& context = model.contexts[id];
-      if (!is_chosen(context)) {
-        continue;
-      }
-      const ContextFigures& figures = schedule.figures(id);
-      const bool is_task = context.kind == ContextKind::kTask;
-      Sheet::Row& row = sheet.rows.emplace_back(
-          Sheet::Row{context.name, starts_in(model, context, figures), kind_name(context),
-                     cell_if(!is_task, std::uint64_t{context.core}), context.number,
-                     cell_if(is_task, context.priority), schedule.share(id), figures.ticks,
-                     figures.runs, figures.preempted});
-      for (const Spread* spread : {&figures.run_time, &figures.latency}) {
-        const bool any = spread->count != 0;
-        row.insert(row.end(), {cell_if(any, spread->min), cell_if(any, spread->mean()),
-                               cell_if(any, spread->max), cell_if(any, spread->max_at)});
-      }
-      add_period_cells(row, figures.starts);
-    }
-    return sheet;
-  }
-
-  Sheet preemptions_sheet(const Model& model, const Schedule& schedule) const {
-    Sheet sheet{"preemptions",
-                "Who preempted whom",
-                {{"by", "Context", Sheet::kText},
-                 {"preempted", "Preempted", Sheet::kText},
-                 {"count", "Times"}}};
-    for (const auto& [pair, count] : schedule.preemptions()) {
-      const Context& by = model.contexts[pair.first];
-      const Context& preempted = model.contexts[pair.second];
-      if (is_chosen(by) || is_chosen(preempted)) {
-        sheet.rows.push_back({by.name, preempted.name, count});
-      }
-    }
-    std::stable_sort(sheet.rows.begin(), sheet.rows.end(),
-                     [](const Sheet::Row& a, const Sheet::Row& b) { return a[2] > b[2]; });
-    return sheet;
-  }
-
-  Sheet waits_sheet(const Model& model, const KernelObjects& kernel) const {
-    Sheet sheet{"waits",
-                "Waits for queues and locks",
-                {{"task", "Task", Sheet::kText},
-                 {"object", "Object", Sheet::kText},
-                 {"count", "Waits", Sheet::kNumber, 1},
-                 {"mean_ticks", "Mean", Sheet::kDuration, 3},
-                 {"max_ticks", "Max", Sheet::kDuration},
-                 {"max_at_ticks", "Max at", Sheet::kMoment, 2},
-                 {"inverted_ticks", "Inverted", Sheet::kDuration},
-                 {"inverted_at_ticks", ""},
-                 {"holder", "Held by", Sheet::kText},
-                 {"intruder", "Delayed by", Sheet::kText}}};
-    for (const auto& [key, waits] : kernel.waits()) {
-      if (!is_chosen(model.contexts[key.first])) {
-        continue;
-      }
-      Sheet::Row& row = sheet.rows.emplace_back(
-          Sheet::Row{model.contexts[key.first].name, object_name(model, key.second),
-                     waits.time.count, waits.time.mean(), waits.time.max, waits.time.max_at});
-      if (waits.inverted_ticks != 0) {
-        row.insert(row.end(),
-                   {waits.inverted_ticks, waits.inverted_at, model.contexts[waits.holder].name,
-                    model.contexts[waits.intruder].name});
-      }
-      row.resize(sheet.columns.size());
-    }
-    return sheet;
-  }
-
   bool list_ = false;
-  std::vector<std::string> chosen_;
 };
 
 const Registration<ContextsCommand> kRegistration(

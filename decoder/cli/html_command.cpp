@@ -26,6 +26,7 @@ class HtmlCommand : public Command {
 
   int run() override {
     check();
+    OutputFile out(output_, pipeline_.files);
     Model& model = pipeline_.open();
     Profile profile(model);
     CallTree tree(model);
@@ -43,14 +44,15 @@ class HtmlCommand : public Command {
     page_.as_ticks = pipeline_.as_ticks;
     const PageData data = make_page_data(model, profile, tree, tracks, page_);
     if (data.thinned) {
-      print_message("warning",
-                    fmt::format("the timeline has more than {} slices, so it is thinned; all "
-                                "figures are exact\nUse --from and --to, or raise --max-slices.",
-                                grouped(page_.max_slices)));
+      Warnings warnings;
+      warnings.add("timeline-thinned",
+                   fmt::format("the timeline has more than {} slices, so it is thinned; all "
+                               "figures are exact\nUse --from and --to, or raise --max-slices.",
+                               grouped(page_.max_slices)));
+      print_warnings(warnings);
     }
 
     const std::size_t marker = viewer::kPage.find(viewer::kProfileMarker);
-    OutputFile out(output_);
     out.write(viewer::kPage.substr(0, marker));
     out.write(data.text);
     out.write(viewer::kPage.substr(marker + viewer::kProfileMarker.size()));
@@ -71,7 +73,6 @@ class HtmlCommand : public Command {
       throw Error(fmt::format("--max-slices {}: that is out of range\nGive a number from 1 to {}.",
                               page_.max_slices, kMostSlices));
     }
-    OutputFile::protect_inputs(output_, pipeline_.files);
   }
 
   Pipeline pipeline_;

@@ -1,6 +1,5 @@
 #include "cli/live_input.h"
 
-#include <filesystem>
 #include <utility>
 
 #include <fmt/core.h>
@@ -30,16 +29,12 @@ void LiveInput::declare(Options& options, bool must_save) {
   options.value("-o,--output", output_, "FILE", "Save all that arrives to this file", must_save);
   options.flag("--overwrite", overwrite_, "Replace that file if it exists");
   options.value("--baud", baud_, "N", "The serial port's speed");
-  options.value("--duration", duration_, "SECONDS", "Stop after this long");
+  options.duration("--duration", duration_, "Stop after this long: 2.5s");
   options.flag("--until-stop", until_stop_, "Stop when the firmware's recording has stopped");
 }
 
 std::vector<std::string> LiveInput::firmware() const {
-  // Only a regular file is looked into: reading a port or a pipe would take its bytes.
-  const auto is_elf = [](const std::string& path) {
-    std::error_code not_a_file;
-    return std::filesystem::is_regular_file(path, not_a_file) && symbols::Image::is_elf(path);
-  };
+  const auto& is_elf = symbols::Image::is_elf;
   if (arguments_.size() > 2 || is_elf(arguments_.back())) {
     throw Error("one source must follow the ELF file\nFor example: firmware.elf /dev/ttyACM0");
   }
@@ -133,12 +128,14 @@ void LiveInput::expect_bytes(const std::string& reason) const {
 void LiveInput::conclude(const std::string& reason) const {
   print_message("note", fmt::format("{}\n{}{}", reason, status_since(start_),
                                     file_ ? "\nSaved in " + file_->path() + "." : ""));
+  Warnings warnings;
   for (const Warning& warning : recording_->warnings.all()) {
     // A stream that is left in the middle always breaks off.
     if (warning.code != "log-cut" || link_->has_ended()) {
-      print_message("warning", warning.message);
+      warnings.add(warning.code, warning.message);
     }
   }
+  print_warnings(warnings);
 }
 
 }  // namespace tickprof

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "input/capture_file.h"
 #include "input/link.h"
+#include "output/capture_file.h"
 #include "stacks/model.h"
 
 namespace tickprof {

@@ -5,17 +5,39 @@
 #include <cstdio>
 #include <cstring>
 #include <exception>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
 
+#include "base/error.h"
+#include "base/quantity.h"
+#include "base/text.h"
 #include "cli/command.h"
-#include "cli/manual.h"
+#include "output/manual_output.h"
 #include "output/terminal.h"
 
 namespace tickprof {
+namespace {
+
+/// An option whose text `take` parses. It may throw Error.
+CLI::Option* add_parsed(CLI::App& app, const std::string& names, const std::string& help,
+                        std::function<void(const std::string&)> take) {
+  return app.add_option_function<std::string>(
+      names,
+      [names, take = std::move(take)](const std::string& text) {
+        try {
+          take(text);
+        } catch (const Error& error) {
+          throw CLI::ValidationError(names, error.what());
+        }
+      },
+      help);
+}
+
+}  // namespace
 
 std::vector<CommandInfo>& all_commands() {
   static std::vector<CommandInfo> commands;
@@ -49,8 +71,31 @@ void Options::value(const std::string& names, T& value, const std::string& place
 using Text = const std::string&;
 template void Options::value(Text, std::string&, Text, Text, bool);
 template void Options::value(Text, std::uint64_t&, Text, Text, bool);
-template void Options::value(Text, double&, Text, Text, bool);
 template void Options::value(Text, std::vector<std::string>&, Text, Text, bool);
+
+template <typename T>
+void Options::percent(const std::string& names, T& fraction, const std::string& help) {
+  const double preset = std::optional<double>(fraction).value_or(0);
+  add_parsed(app_, names, help, [&](Text text) { fraction = parse_percent(text) / 100; })
+      ->type_name("PERCENT")
+      ->default_str(preset != 0 ? fmt::format("{:g}%", preset * 100) : "");
+}
+
+template void Options::percent(Text, double&, Text);
+template void Options::percent(Text, std::optional<double>&, Text);
+
+void Options::duration(const std::string& names, double& seconds, const std::string& help) {
+  const auto take = [&](Text typed) {
+    const Span span = Span::parse(typed);
+    if (!span.in_seconds && !text::number<double>(typed)) {
+      throw Error(fmt::format("'{}' is not a time by the clock\nWrite one such as 2.5s.", typed));
+    }
+    seconds = span.amount;
+  };
+  add_parsed(app_, names, help, take)
+      ->type_name("TIME")
+      ->default_str(seconds != 0 ? fmt::format("{:g}s", seconds) : "");
+}
 
 void Options::choice(const std::string& names, std::string& value,
                      const std::vector<std::string>& allowed, const std::string& help,
@@ -61,6 +106,8 @@ void Options::choice(const std::string& names, std::string& value,
       ->required(required)
       ->capture_default_str();
 }
+
+namespace {
 
 std::vector<ArgumentInfo> arguments_of(const CommandInfo& command) {
   CLI::App app;
@@ -81,8 +128,6 @@ std::vector<ArgumentInfo> arguments_of(const CommandInfo& command) {
   }
   return arguments;
 }
-
-namespace {
 
 int run_command_line(int argc, char** argv) {
   CLI::App app("tickprof decodes and analyses profiles of firmware.", "tickprof");
@@ -124,6 +169,15 @@ int run_command_line(int argc, char** argv) {
 }
 
 }  // namespace
+
+std::vector<CommandHelp> describe_commands() {
+  std::vector<CommandHelp> all;
+  for (const CommandInfo& command : all_commands()) {
+    all.push_back({command.name, command.summary, command.example, arguments_of(command)});
+  }
+  return all;
+}
+
 }  // namespace tickprof
 
 int main(int argc, char** argv) {

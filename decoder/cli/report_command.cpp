@@ -1,8 +1,6 @@
-#include <fmt/core.h>
-
 #include "cli/pipeline.h"
 #include "cli/report_printer.h"
-#include "output/terminal.h"
+#include "output/report_output.h"
 
 namespace tickprof {
 
@@ -14,21 +12,15 @@ void ReportPrinter::declare(Options& options) {
   options.value("--exclude", report_.exclude, "NAME", "Not this function or glob (repeatable)");
   options.value("--file", report_.files, "GLOB", "Only functions of these files (repeatable)");
   options.value("--top", report_.top, "N", "Only the first N rows");
-  options.value("--min-share", report_.min_share, "PERCENT", "Only rows with this share or more");
+  options.percent("--min-share", report_.min_share, "Only rows with this share or more");
   options.flag("--timing", report_.timing, "Show median, 99th percentile, worst call and period");
   options.flag("--by-call-site", report_.by_call_site,
                "Split CALL_SITES functions by calling line");
 }
 
 void ReportPrinter::print(const Model& model, const Profile& profile, bool as_ticks) const {
-  const Report report(model, profile, report_);
-  if (format_ == "json") {
-    report.print_json();
-  } else if (format_ == "csv") {
-    fmt::print("{}", report.csv());
-  } else {
-    fmt::print("{}", report.text(Units(model.recording, as_ticks), terminal_width(stdout)));
-  }
+  print_report(model, ReportRows(model, profile, report_), format_,
+               Units(model.recording, as_ticks));
 }
 
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "analysis/report_rows.h"
 #include "cli/command.h"
-#include "output/report.h"
 
 namespace tickprof {
 

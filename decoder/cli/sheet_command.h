@@ -5,7 +5,7 @@
 
 #include "cli/pipeline.h"
 #include "output/event_list.h"
-#include "output/sheet.h"
+#include "output/sheet_output.h"
 #include "output/terminal.h"
 
 namespace tickprof {
@@ -24,17 +24,20 @@ class SheetCommand : public Command {
   void print(std::vector<Sheet> sheets, const Model& model) const {
     std::erase_if(sheets,
                   [&](const Sheet& each) { return !table_.empty() && each.name != table_; });
-    print_sheets(sheets, model, format_, pipeline_.as_ticks);
+    prints_text() ? print_for_people(sheets, model, units(model))
+                  : print_for_programs(sheets, model, format_);
   }
 
-  void print_list(Model& model, EventList::Topic topic, const std::vector<std::string>& contexts) {
-    EventList list(model, topic, contexts, format_, pipeline_.as_ticks);
+  void print_list(Model& model, EventList::Topic topic, const Scope& chosen) {
+    EventList list(model, topic, chosen, format_, pipeline_.as_ticks);
     pipeline_.shows_progress = !is_terminal(stdout);
     pipeline_.run({&list});
   }
 
   Pipeline& pipeline() { return pipeline_; }
+  const std::string& format() const { return format_; }
   bool prints_text() const { return format_ == "text"; }
+  Units units(const Model& model) const { return Units(model.recording, pipeline_.as_ticks); }
 
  private:
   Pipeline pipeline_;

@@ -17,7 +17,8 @@ class WatchCommand : public Command, private Observer {
  public:
   void declare(Options& options) override {
     input_.declare(options, false);
-    options.value("--function", chosen_, "NAME", "Show this function's durations (repeatable)");
+    options.value("--function", chosen_, "NAME",
+                  "Show the durations of this function or glob (repeatable)");
     pipeline_.declare_options(options);
   }
 
@@ -65,7 +66,7 @@ class WatchCommand : public Command, private Observer {
                                    : "Bytes arrive, but no log so far. Is the baud rate right?\n";
     }
     for (const Warning& warning : recording.warnings.all()) {
-      head += "warning: " + printable(warning.message.substr(0, warning.message.find('\n'))) + "\n";
+      head += "warning: " + printable(warning.headline()) + "\n";
     }
     const auto taken = static_cast<std::size_t>(std::count(head.begin(), head.end(), '\n'));
     Screen::draw(head + view.text(Screen::width(), std::max(Screen::height(), taken) - taken));

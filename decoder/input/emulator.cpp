@@ -9,8 +9,11 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <cstring>
+#include <fstream>
 #include <map>
+#include <sstream>
 #include <thread>
 
 #include <fmt/core.h>
@@ -60,6 +63,22 @@ Arguments machine_arguments(const std::string& machine, Architecture architectur
   return arguments;
 }
 
+int plugin_api(const std::string& qemu_version) {
+  std::pair<int, int> release;
+  if (std::sscanf(qemu_version.c_str(), "%*[^0-9]%d.%d", &release.first, &release.second) != 2) {
+    throw Error(fmt::format("cannot tell QEMU's version from \"{}\"", qemu_version));
+  }
+  if (release < std::pair(9, 0)) return 1;
+  return release < std::pair(11, 1) ? 2 : 7;
+}
+
+/// In QEMU's options a comma is written twice.
+std::string escape(std::string_view value) {
+  std::string escaped;
+  for (const char each : value) escaped.append(each == ',' ? 2 : 1, each);
+  return escaped;
+}
+
 /// Its wait status; nothing if it is still there after `seconds`, or the user's stop is heeded.
 std::optional<int> wait_for(pid_t child, double seconds, bool heeds_user) {
   const auto start = std::chrono::steady_clock::now();
@@ -97,14 +116,21 @@ Emulator::~Emulator() {
   fs::remove_all(folder_, nothing_to_be_done);
 }
 
-std::string Emulator::version() const {
+std::string Emulator::plugin_argument() const {
   execute({"--version"});
-  std::string text;
-  read_file(console(), [&](auto bytes) { text.append(bytes.begin(), bytes.end()); });
-  return text;
+  std::error_code ignored;
+  const fs::path plugin =
+      fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path() /
+      fmt::format("lib/tickprof/qemu-trace-api{}.so", plugin_api(read_text(console(), 1)));
+  if (!fs::exists(plugin, ignored)) {
+    throw Error(fmt::format(
+        "the QEMU plugin {} is missing\nIt is installed with the command: install tickprof again.",
+        plugin.string()));
+  }
+  return fmt::format("file={},out={}", escape(plugin.string()), trace().filename().string());
 }
 
-std::optional<int> Emulator::run(const Arguments& more_arguments) const {
+std::optional<int> Emulator::run(bool traces) const {
   Arguments arguments = machine_arguments(options_.machine, image_.architecture());
   if (!options_.cpu.empty()) {
     arguments.insert(arguments.end(), {"-cpu", options_.cpu});
@@ -115,7 +141,9 @@ std::optional<int> Emulator::run(const Arguments& more_arguments) const {
        "file:" + uart().filename().string(), "-semihosting-config", "enable=on,target=native",
        "-icount", fmt::format("shift={},sleep=off,align=off", options_.icount_shift), "-kernel",
        fs::absolute(image_.path())});
-  arguments.insert(arguments.end(), more_arguments.begin(), more_arguments.end());
+  if (traces) {
+    arguments.insert(arguments.end(), {"-plugin", plugin_argument()});
+  }
   arguments.insert(arguments.end(), options_.arguments.begin(), options_.arguments.end());
   return execute(arguments);
 }
@@ -129,6 +157,22 @@ std::vector<fs::path> Emulator::outputs() const {
   }
   std::sort(files.begin(), files.end());
   return files;
+}
+
+std::vector<std::string> Emulator::first_lines(const fs::path& file) {
+  constexpr std::size_t kMaxBytes = 16 << 10;
+  std::string text(kMaxBytes, '\0');
+  text.resize(static_cast<std::size_t>(std::ifstream(file).readsome(text.data(), kMaxBytes)));
+  std::erase(text, '\r');
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) {
+    // Its network was denied, and it was ended, from here.
+    if (!line.ends_with(" has no peer") && line.find("terminating on signal") == line.npos) {
+      lines.push_back(line);
+    }
+  }
+  return lines;
 }
 
 std::optional<int> Emulator::execute(Arguments arguments) const {

@@ -27,20 +27,22 @@ class Emulator {
   Emulator& operator=(const Emulator&) = delete;
   ~Emulator();
 
-  /// What QEMU prints for --version. Like run(), it throws Error if QEMU cannot be started.
-  std::string version() const;
-
-  /// Returns the exit status, or nothing if the time limit or the user ended it.
-  std::optional<int> run(const std::vector<std::string>& more_arguments) const;
+  /// Returns the exit status, or nothing if the time limit or the user ended it. With `traces`,
+  /// each instruction goes into trace(). Throws Error if QEMU or its plugin is missing.
+  std::optional<int> run(bool traces) const;
 
   /// What QEMU and the firmware printed, and what the first UART sent.
   std::filesystem::path console() const { return folder_ / "console output"; }
   std::filesystem::path uart() const { return folder_ / "UART output"; }
   /// Those two, and the files that the firmware wrote by semihosting.
   std::vector<std::filesystem::path> outputs() const;
-  const std::filesystem::path& folder() const { return folder_; }
+  std::filesystem::path trace() const { return folder_ / "instruction-trace"; }
+
+  /// The first lines in console() or uart(), without QEMU's remarks on how it was run.
+  static std::vector<std::string> first_lines(const std::filesystem::path& file);
 
  private:
+  std::string plugin_argument() const;
   std::optional<int> execute(std::vector<std::string> arguments) const;
 
   const symbols::Image& image_;

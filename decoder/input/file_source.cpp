@@ -30,4 +30,23 @@ void read_file(const std::string& path,
   throw Error(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
 }
 
+std::string read_text(const std::string& path, std::size_t most_mebibytes) {
+  std::string text;
+  read_file(path, [&](std::span<const std::uint8_t> bytes) {
+    text.append(bytes.begin(), bytes.end());
+    if (text.size() > most_mebibytes << 20) {
+      throw Error(
+          fmt::format("{} is larger than {} MiB, which is tickprof's limit for it\nCheck that it "
+                      "is the right file.",
+                      path, most_mebibytes));
+    }
+  });
+  if (text.find('\0') != std::string::npos) {
+    throw Error(fmt::format(
+        "{} is not UTF-8 text\nCheck that it is the right file; if it is UTF-16, save it as UTF-8.",
+        path));
+  }
+  return text;
+}
+
 }  // namespace tickprof

@@ -11,4 +11,7 @@ namespace tickprof {
 void read_file(const std::string& path,
                const std::function<void(std::span<const std::uint8_t>)>& take);
 
+/// A whole text file. Throws Error also if it has more than `most_mebibytes`, or is not UTF-8 text.
+std::string read_text(const std::string& path, std::size_t most_mebibytes);
+
 }  // namespace tickprof

@@ -13,7 +13,6 @@
 namespace tickprof {
 namespace {
 
-using symbols::Architecture;
 using symbols::Range;
 
 template <typename Value>
@@ -23,15 +22,8 @@ Value read_value(GdbClient& target, std::uint64_t address, std::size_t size = si
   return value;
 }
 
-std::uint32_t pointer_size(Architecture architecture) {
-  return architecture == Architecture::kAArch64 || architecture == Architecture::kRiscV64 ||
-                 architecture == Architecture::kX86_64
-             ? 8
-             : 4;
-}
-
 std::deque<Range> find_buffers(GdbClient& target, const symbols::Image& image, Range states) {
-  const std::uint32_t width = pointer_size(image.architecture());
+  const std::uint32_t width = image.pointer_size();
   std::deque<Range> buffers;
   for (std::uint64_t at = 0; at < states.size; at += format::state_size(width)) {
     const auto address = read_value<std::uint64_t>(

@@ -8,12 +8,12 @@
 #include <sys/socket.h>
 
 #include <cerrno>
-#include <charconv>
 #include <cstdint>
 #include <cstring>
 #include <memory>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace tickprof {
 namespace {
@@ -29,9 +29,7 @@ Addresses resolve(const std::string& address) {
   if (host.starts_with('[') && host.ends_with(']')) {
     host = host.substr(1, host.size() - 2);
   }
-  std::uint16_t number = 0;
-  const char* end = port.data() + port.size();
-  if (std::from_chars(port.data(), end, number).ptr != end || number == 0) {
+  if (text::number<std::uint16_t>(port).value_or(0) == 0) {
     throw Error(fmt::format(
         "'{}' has no port from 1 to 65535\nWrite HOST:PORT, or PORT alone for this computer.",
         address));

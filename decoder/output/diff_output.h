@@ -7,9 +7,6 @@
 
 namespace tickprof {
 
-/// Reads what `tickprof report --format json` wrote. Throws Error.
-Snapshot read_report(const std::string& path);
-
 void print_diff_json(const Comparison& comparison);
 
 /// The changes that matter, or with `all` every function, and a summary.

@@ -74,7 +74,7 @@ std::string colour_of(const Comparison::Change& change) {
   if (!change.before || !change.after) {
     return change.after ? "#f5b642" : "#8fd19e";
   }
-  const double strength = std::sqrt(std::min(std::abs(change.percent.value_or(100)) / 50, 1.0));
+  const double strength = std::sqrt(std::min(std::abs(change.relative.value_or(1)) * 2, 1.0));
   const long pale = std::lround(228 - 118 * strength);
   return change.kind == Change::kSlower ? fmt::format("#ff{0:02x}{0:02x}", pale)
                                         : fmt::format("#{:02x}{:02x}ff", pale, pale + 20);
@@ -161,7 +161,7 @@ std::string diff_svg(const Comparison& comparison, const Units& units) {
       "Width is {} time. Colour is {}: red slower, blue faster, orange appeared, green vanished.",
       is_flat ? "self" : "total", figure_text(comparison.options())));
   for (const Warning& warning : comparison.common().warnings.all()) {
-    drawing.line("Warning: " + warning.message.substr(0, warning.message.find('\n')));
+    drawing.line("Warning: " + warning.headline());
   }
   drawing.line("New: " + comparison.after().name);
   drawing.graph(frames.after);

@@ -9,20 +9,17 @@
 namespace tickprof {
 namespace {
 
-std::vector<std::string> cells_of(const Comparison::Row& row, const Units& units) {
-  const auto amount = [&](const std::optional<double>& ticks) {
-    return ticks ? units(*ticks) : "";
-  };
+Sheet::Row cells_of(const Comparison::Row& row) {
   const auto calls = [](const std::optional<Cost>& cost) {
-    return cost ? grouped(cost->calls) : "";
+    return cost ? Sheet::Cell(cost->calls) : Sheet::Cell();
   };
   return {row.fails ? "FAIL" : row.change.name(),
-          row.change.percent ? change_text(row.change) : "",
-          amount(row.change.before),
-          amount(row.change.after),
+          row.change.relative ? change_text(row.change) : "",
+          cell_of(row.change.before),
+          cell_of(row.change.after),
           calls(row.costs.before),
           calls(row.costs.after),
-          percent(row.share, 1),
+          row.share,
           row.label()};
 }
 
@@ -31,17 +28,17 @@ std::string verdict(const Comparison& comparison, double limit) {
   if (result == "inconclusive") {
     return "inconclusive: no slowdown was seen, but the warnings show that one could be hidden";
   }
-  return fmt::format("{}: {} function(s) that matter slowed down by more than {}%", result,
-                     comparison.failures(), limit);
+  return fmt::format("{}: {} function(s) that matter slowed down by more than {:g}%", result,
+                     comparison.failures(), 100 * limit);
 }
 
 }  // namespace
 
 std::string change_text(const Comparison::Change& change) {
-  if (!change.percent || change.kind == Comparison::Change::kSame) {
+  if (!change.relative || change.kind == Comparison::Change::kSame) {
     return change.name();
   }
-  return fmt::format("{:+.{}f}%", *change.percent, std::abs(*change.percent) < 10 ? 2 : 1);
+  return fmt::format("{:+.{}f}%", 100 * *change.relative, std::abs(*change.relative) < 0.1 ? 2 : 1);
 }
 
 std::string figure_text(const ComparisonOptions& options) {
@@ -52,45 +49,50 @@ std::string figure_text(const ComparisonOptions& options) {
 }
 
 std::string diff_text(const Comparison& comparison, const Units& units, bool markdown, bool all) {
-  const auto render = [&](const Table& table) {
-    return (markdown ? table.markdown() : table.aligned(terminal_width(stdout))) + '\n';
-  };
-  Table table({{"Result", true},
-               {"Change"},
-               {"Old"},
-               {"New"},
-               {"Old calls", false, 2},
-               {"New calls", false, 2},
-               {"Share", false, 1},
-               {"Function", true}});
+  Sheet changes{"",
+                "",
+                {{"", "Result", Sheet::kText},
+                 {"", "Change"},
+                 {"", "Old", Sheet::kDuration},
+                 {"", "New", Sheet::kDuration},
+                 {"", "Old calls", Sheet::kNumber, 2},
+                 {"", "New calls", Sheet::kNumber, 2},
+                 {"", "Share", Sheet::kShare, 1},
+                 {"", "Function", Sheet::kText}}};
   std::size_t same = 0;
   std::size_t small = 0;
   for (const Comparison::Row& row : comparison.rows()) {
     const bool is_same = row.change.kind == Comparison::Change::kSame;
     if (all || (row.matters && !is_same)) {
-      table.add_row(cells_of(row, units));
+      changes.rows.push_back(cells_of(row));
     } else {
       ++(is_same ? same : small);
     }
   }
 
-  std::string text = fmt::format(
-      "Comparing {}{}. All functions together: {} before, {} now.\n\n",
-      figure_text(comparison.options()), units.is_time() ? "" : ", in the counter's ticks",
-      units(comparison.before().whole()), units(comparison.after().whole()));
-  text += table.empty() ? "No function that matters has changed.\n" : render(table);
+  std::string text = fmt::format("Comparing {}{}. All functions together: {} before, {} now.\n\n",
+                                 figure_text(comparison.options()),
+                                 units.is_time() ? "" : ", in the counter's ticks",
+                                 units(comparison.before().sum()), units(comparison.after().sum()));
+  if (changes.rows.empty()) {
+    text += "No function that matters has changed.\n";
+  } else {
+    text += markdown ? markdown_table(changes, units)
+                     : aligned_table(changes, units, terminal_width(stdout));
+    text += '\n';
+  }
   if (same + small != 0) {
-    text += fmt::format("Not shown: {} the same, {} under {}% of the run (--all lists them).\n",
-                        same, small, comparison.options().min_share);
+    text += fmt::format("Not shown: {} the same, {} under {:g}% of the run (--all lists them).\n",
+                        same, small, 100 * comparison.options().min_share);
   }
   // Markdown is read far from the standard error of the command that wrote it.
   if (const std::vector<Warning>& warnings = comparison.common().warnings.all();
       markdown && !warnings.empty()) {
-    Table doubts({{"Warning", true}});
+    Sheet doubts{"", "", {{"", "Warning", Sheet::kText}}};
     for (const Warning& warning : warnings) {
-      doubts.add_row({warning.message.substr(0, warning.message.find('\n'))});
+      doubts.rows.push_back({warning.headline()});
     }
-    text += '\n' + doubts.markdown();
+    text += '\n' + markdown_table(doubts, units);
   }
   if (const std::optional<double> limit = comparison.options().fail_above) {
     text += (text.ends_with("\n\n") ? "" : "\n") + verdict(comparison, *limit) + '\n';

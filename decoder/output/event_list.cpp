@@ -1,7 +1,6 @@
 #include "output/event_list.h"
 
-#include <algorithm>
-#include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 #include <tickprof/kernel_event.h>
@@ -24,32 +23,18 @@ Sheet list_sheet() {
 
 }  // namespace
 
-Sheet::Cell number_cell(long double number, bool is_integer) {
-  if (!std::isfinite(number)) {
-    return std::isnan(number) ? "nan" : number > 0 ? "infinity" : "minus infinity";
-  }
-  if (!is_integer) {
-    return static_cast<double>(number);
-  }
-  return number < 0 ? Sheet::Cell(static_cast<std::int64_t>(number))
-                    : Sheet::Cell(static_cast<std::uint64_t>(number));
-}
-
-EventList::EventList(Model& model, Topic topic, std::vector<std::string> contexts,
-                     const std::string& format, bool as_ticks)
+EventList::EventList(Model& model, Topic topic, Scope chosen, const std::string& format,
+                     bool as_ticks)
     : model_(model),
       topic_(topic),
-      contexts_(std::move(contexts)),
+      chosen_(std::move(chosen)),
       names_(model.image),
       stream_(list_sheet(), {14, 4, 22, 16, 22, 0}, model, format, as_ticks) {}
 
 void EventList::add(Moment at, unsigned core, ContextId context, const Line& line) {
   const std::string name = context != kNoContext ? model_.contexts[context].name : "";
-  const auto is_chosen = [&](const std::string& each) {
-    return each == name || (topic_ == Topic::kSchedule && each == line.subject);
-  };
-  if (!line.event.empty() && (contexts_.empty() || context == kNoContext ||
-                              std::any_of(contexts_.begin(), contexts_.end(), is_chosen))) {
+  if (!line.event.empty() && (context == kNoContext || chosen_.chooses(name) ||
+                              (topic_ == Topic::kSchedule && chosen_.chooses(line.subject)))) {
     stream_.add({at.raw, std::uint64_t{core}, name, line.event, line.subject, line.value});
   }
 }
@@ -127,7 +112,7 @@ EventList::Line EventList::describe_data(const Event& event) {
     case EventKind::kMessage: {
       const MessageId message = MessageId::of(event);
       return {"message", fmt::format("{}/{:#x}/{}", message.bus, message.id, message.direction()),
-              MessageId::length_of(event)};
+              message_length(event.value)};
     }
     default:
       return {};

@@ -1,15 +1,12 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "analysis/data_profile.h"
-#include "output/sheet.h"
+#include "output/sheet_output.h"
+#include "stacks/scope.h"
 
 namespace tickprof {
-
-/// The closest cell to a recorded number.
-Sheet::Cell number_cell(long double number, bool is_integer);
 
 /// Writes what happened, a line each, as the input is read.
 class EventList : public Observer {
@@ -19,9 +16,8 @@ class EventList : public Observer {
     kData,      ///< Values, states, markers and messages.
   };
 
-  /// `contexts` are the names of those to list; empty for all.
-  EventList(Model& model, Topic topic, std::vector<std::string> contexts, const std::string& format,
-            bool as_ticks);
+  /// It lists what concerns the contexts that are `chosen`.
+  EventList(Model& model, Topic topic, Scope chosen, const std::string& format, bool as_ticks);
 
   void on_switch(const Switch& change) override;
   void on_event(const Event& event, ContextId context, Moment at) override;
@@ -44,7 +40,7 @@ class EventList : public Observer {
 
   Model& model_;
   Topic topic_;
-  std::vector<std::string> contexts_;
+  Scope chosen_;
   DataNames names_;
   SheetStream stream_;
 };

@@ -2,18 +2,19 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include "analysis/report_rows.h"
+#include "analysis/shares.h"
+#include "output/table.h"
 
 namespace tickprof {
 namespace {
 
-std::string number_text(long double number, bool is_integer) {
-  return is_integer ? fmt::format("{:.0f}", number) : fmt::format("{:.7g}", number);
+double recent_share(const Growth& growth, std::uint32_t id) {
+  return share_of(growth.recent(id), growth.recent_sum());
 }
 
-std::vector<std::string> shares(const Growth& growth, std::uint32_t id) {
-  return {percent(static_cast<double>(growth.recent(id)), growth.recent_sum()),
-          percent(static_cast<double>(growth.all(id)), growth.all_sum())};
+double whole_share(const Growth& growth, std::uint32_t id) {
+  return share_of(growth.all(id), growth.all_sum());
 }
 
 std::vector<std::uint32_t> busiest(const Growth& growth, std::size_t most) {
@@ -24,92 +25,108 @@ std::vector<std::uint32_t> busiest(const Growth& growth, std::size_t most) {
 
 }  // namespace
 
-Table LiveView::busiest_functions(const Units& units, std::size_t rows) const {
-  Table table({{"Now"},
-               {"All"},
-               {"Calls"},
-               {"Self", false, 1},
-               {"Mean", false, 2},
-               {"Max", false, 3},
-               {"Function", true}});
-  for (const FunctionId id : busiest(activity_.functions(), rows)) {
+Sheet LiveView::busiest_functions(std::size_t rows) const {
+  Sheet sheet{"",
+              "",
+              {{"", "Now", Sheet::kShare},
+               {"", "All", Sheet::kShare},
+               {"", "Calls"},
+               {"", "Self", Sheet::kDuration, 1},
+               {"", "Mean", Sheet::kDuration, 2},
+               {"", "Max", Sheet::kDuration, 3},
+               {"", "Function", Sheet::kText}}};
+  const Growth& growth = activity_.functions();
+  for (const FunctionId id : busiest(growth, rows)) {
     const FunctionStats& stats = profile_.functions()[id];
     const bool timed = stats.durations.count() != 0;
-    std::vector<std::string> row = shares(activity_.functions(), id);
-    row.insert(row.end(), {grouped(stats.calls), units(stats.self),
-                           timed ? units(stats.durations.mean()) : "-",
-                           timed ? units(stats.durations.max()) : "-", model_.functions[id].name});
-    table.add_row(std::move(row));
+    sheet.rows.push_back({recent_share(growth, id), whole_share(growth, id), stats.calls,
+                          stats.self, cell_if(timed, stats.durations.mean()),
+                          cell_if(timed, stats.durations.max()), model_.functions[id].name});
   }
-  return table;
+  return sheet;
 }
 
-Table LiveView::chosen_functions(const Units& units) const {
-  Table table({{"Calls"}, {"Last"}, {"Min"}, {"Mean"}, {"Max"}, {"Function", true}});
+Sheet LiveView::chosen_functions() const {
+  Sheet sheet{"",
+              "",
+              {{"", "Calls"},
+               {"", "Last", Sheet::kDuration},
+               {"", "Min", Sheet::kDuration},
+               {"", "Mean", Sheet::kDuration},
+               {"", "Max", Sheet::kDuration},
+               {"", "Function", Sheet::kText}}};
   for (const std::string& name : chosen_) {
-    bool seen = false;
+    const std::size_t before = sheet.rows.size();
     for (FunctionId id = 0; id < profile_.functions().size(); ++id) {
       const FunctionStats& stats = profile_.functions()[id];
-      if (stats.durations.count() != 0 && model_.functions[id].is_called(name)) {
-        seen = true;
-        table.add_row({grouped(stats.calls), units(stats.last), units(stats.durations.min()),
-                       units(stats.durations.mean()), units(stats.durations.max()),
-                       model_.functions[id].name});
+      if (stats.durations.count() != 0 && is_named(model_.functions[id], name)) {
+        sheet.rows.push_back({stats.calls, stats.last, stats.durations.min(),
+                              stats.durations.mean(), stats.durations.max(),
+                              model_.functions[id].name});
       }
     }
-    if (!seen) {
-      table.add_row({"-", "-", "-", "-", "-", name + " (no whole call yet)"});
+    if (sheet.rows.size() == before) {
+      sheet.rows.push_back({"-", "-", "-", "-", "-", name + " (no whole call yet)"});
     }
   }
-  return table;
+  return sheet;
 }
 
-Table LiveView::contexts(const Units& units, std::size_t rows) const {
-  Table table({{"Now"}, {"All"}, {"Time"}, {"Context", true}});
-  for (const ContextId id : busiest(activity_.contexts(), rows)) {
-    std::vector<std::string> row = shares(activity_.contexts(), id);
-    row.insert(row.end(), {units(activity_.contexts().all(id)), model_.contexts[id].name});
-    table.add_row(std::move(row));
+Sheet LiveView::contexts(std::size_t rows) const {
+  Sheet sheet{"",
+              "",
+              {{"", "Now", Sheet::kShare},
+               {"", "All", Sheet::kShare},
+               {"", "Time", Sheet::kDuration},
+               {"", "Context", Sheet::kText}}};
+  const Growth& growth = activity_.contexts();
+  for (const ContextId id : busiest(growth, rows)) {
+    sheet.rows.push_back({recent_share(growth, id), whole_share(growth, id), growth.all(id),
+                          model_.contexts[id].name});
   }
-  return table;
+  return sheet;
 }
 
-Table LiveView::values(std::size_t rows) {
-  Table table({{"Last"}, {"Min", false, 1}, {"Max", false, 1}, {"Value", true}});
+Sheet LiveView::values(std::size_t rows) {
+  Sheet sheet{"",
+              "",
+              {{"", "Last"},
+               {"", "Min", Sheet::kNumber, 1},
+               {"", "Max", Sheet::kNumber, 1},
+               {"", "Value", Sheet::kText}}};
   for (const auto& [name, last] : activity_.last_values()) {
     if (rows-- == 0) {
       break;
     }
     if (last.kind == EventKind::kState) {
-      table.add_row({names_.state(name, static_cast<std::int64_t>(last.value)), "", "", name});
+      sheet.rows.push_back(
+          {names_.state(name, static_cast<std::int64_t>(last.value)), "", "", name});
     } else {
       const ValueFigures& all = data_.values().at(name);
       const bool has_range = all.count != all.not_finite;
-      table.add_row({number_text(number_of(last), all.is_integer),
-                     has_range ? number_text(all.min, all.is_integer) : "-",
-                     has_range ? number_text(all.max, all.is_integer) : "-", name});
+      sheet.rows.push_back({number_cell(number_of(last), all.is_integer),
+                            cell_if(has_range, number_cell(all.min, all.is_integer)),
+                            cell_if(has_range, number_cell(all.max, all.is_integer)), name});
     }
   }
-  return table;
+  return sheet;
 }
 
 std::string LiveView::text(std::size_t width, std::size_t height) {
   const Units units(model_.recording, as_ticks_);
-  const auto paragraph = [&](const Table& table) {
-    return table.empty() ? "" : "\n" + table.aligned(width);
+  const auto paragraph = [&](const Sheet& sheet) {
+    return sheet.rows.empty() ? "" : "\n" + aligned_table(sheet, units, width);
   };
   // A blank line and the titles.
   constexpr std::size_t kLinesAboveRows = 2;
   const auto rows_in = [](std::size_t lines) {
     return std::max(lines, kLinesAboveRows + 1) - kLinesAboveRows;
   };
-  const std::string below =
-      (chosen_.empty() ? paragraph(contexts(units, rows_in(height / 3))) : "") +
-      paragraph(values(rows_in(height / 3)));
+  const std::string below = (chosen_.empty() ? paragraph(contexts(rows_in(height / 3))) : "") +
+                            paragraph(values(rows_in(height / 3)));
   const auto taken = static_cast<std::size_t>(std::count(below.begin(), below.end(), '\n'));
-  return paragraph(chosen_.empty()
-                       ? busiest_functions(units, rows_in(height - std::min(height, taken)))
-                       : chosen_functions(units)) +
+  return paragraph(chosen_.empty() ? busiest_functions(rows_in(height - std::min(height, taken)))
+                                   : chosen_functions()) +
          below;
 }
 

@@ -4,15 +4,14 @@
 #include <vector>
 
 #include "analysis/live_activity.h"
-#include "output/table.h"
-#include "output/units.h"
+#include "output/sheet.h"
 
 namespace tickprof {
 
 /// The tables of `tickprof watch`, and the analyses behind them.
 class LiveView {
  public:
-  /// With names in `chosen`, it shows those functions' durations instead.
+  /// With names or globs in `chosen`, it shows those functions' durations instead.
   LiveView(Model& model, std::vector<std::string> chosen, bool as_ticks)
       : model_(model),
         chosen_(std::move(chosen)),
@@ -29,10 +28,10 @@ class LiveView {
   std::string text(std::size_t width, std::size_t height);
 
  private:
-  Table busiest_functions(const Units& units, std::size_t rows) const;
-  Table chosen_functions(const Units& units) const;
-  Table contexts(const Units& units, std::size_t rows) const;
-  Table values(std::size_t rows);
+  Sheet busiest_functions(std::size_t rows) const;
+  Sheet chosen_functions() const;
+  Sheet contexts(std::size_t rows) const;
+  Sheet values(std::size_t rows);
 
   Model& model_;
   std::vector<std::string> chosen_;

@@ -7,8 +7,6 @@
 #include <fmt/core.h>
 
 #include "analysis/kernel_objects.h"
-#include "output/json.h"
-#include "output/terminal.h"
 
 namespace tickprof {
 namespace {
@@ -29,12 +27,18 @@ void tell_apart(std::vector<std::string>& names,
 
 }  // namespace
 
-std::string json_string(std::string_view text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-std::string clean_text(std::string_view text) {
-  return Json::parse(json_string(printable(text))).get<std::string>();
+const char* kind_name(ContextKind kind) {
+  switch (kind) {
+    case ContextKind::kMain:
+      return "main";
+    case ContextKind::kTask:
+      return "task";
+    case ContextKind::kInterrupt:
+      return "interrupt";
+    case ContextKind::kPin:
+      break;
+  }
+  return "pin";
 }
 
 Names::Names(const Model& model) : model_(model), data_(model.image) {
@@ -93,11 +97,12 @@ std::string Names::of(const Track& track, const Mark& mark) const {
     case TrackKind::kKernel:
       return kernel_event(mark);
     case TrackKind::kMessages:
-      return fmt::format("{} {:#x}", message_sent(mark.value) ? "tx" : "rx", mark.subject);
+      return fmt::format("{} {:#x}", MessageId::of(mark.subject, mark.value).direction(),
+                         mark.subject);
     case TrackKind::kState:
       return clean_text(data_.state(data_.name(track.key), static_cast<std::int64_t>(mark.value)));
     default:
-      return clean_text(data_.name(mark.subject));
+      return clean_text(data_.name(mark.value));
   }
 }
 

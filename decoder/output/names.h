@@ -8,6 +8,7 @@
 
 #include "analysis/data_profile.h"
 #include "analysis/timeline/tracks.h"
+#include "output/json.h"
 #include "stacks/model.h"
 
 namespace tickprof {
@@ -41,6 +42,9 @@ inline bool holds_functions(const Track& track) {
   return track.kind == TrackKind::kCalls || track.kind == TrackKind::kSamples;
 }
 
+/// "main", "task", "interrupt" or "pin".
+const char* kind_name(ContextKind kind);
+
 struct MarkFigure {
   const char* name;
   std::uint64_t value;
@@ -56,11 +60,5 @@ inline std::optional<MarkFigure> figure_of(const Track& track, const Mark& mark)
   }
   return std::nullopt;
 }
-
-/// Valid UTF-8 without control characters.
-std::string clean_text(std::string_view text);
-
-/// A JSON string, with its quotes.
-std::string json_string(std::string_view text);
 
 }  // namespace tickprof

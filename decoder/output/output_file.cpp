@@ -9,19 +9,19 @@
 
 namespace tickprof {
 
-void OutputFile::protect_inputs(const std::string& path, const std::vector<std::string>& inputs) {
+void protect_inputs(const std::string& path, const std::vector<std::string>& inputs) {
   for (const std::string& input : inputs) {
-    if (std::error_code missing; std::filesystem::equivalent(path, input, missing)) {
-      throw Error(fmt::format("-o {}: that is one of the inputs\nChoose another name.", path));
+    if (std::error_code missing;
+        std::filesystem::equivalent(path, input == "-" ? "/dev/stdin" : input, missing)) {
+      throw Error(fmt::format(
+          "{} is an input, so it cannot be the output too\nChoose another name.", path));
     }
   }
 }
 
-OutputFile::OutputFile(const std::string& path)
-    : path_(path), file_(path == "-" ? stdout : std::fopen(path.c_str(), "wb")) {
-  if (file_ == nullptr) {
-    fail();
-  }
+OutputFile::OutputFile(std::string path, const std::vector<std::string>& inputs)
+    : path_(std::move(path)) {
+  protect_inputs(path_, inputs);
 }
 
 OutputFile::~OutputFile() {
@@ -31,7 +31,10 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::flush() {
-  if (std::fwrite(buffer_.data(), 1, buffer_.size(), file_) != buffer_.size()) {
+  if (file_ == nullptr) {
+    file_ = path_ == "-" ? stdout : std::fopen(path_.c_str(), "wb");
+  }
+  if (file_ == nullptr || std::fwrite(buffer_.data(), 1, buffer_.size(), file_) != buffer_.size()) {
     fail();
   }
   buffer_.clear();

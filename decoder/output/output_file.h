@@ -9,13 +9,14 @@
 
 namespace tickprof {
 
+/// Throws Error if writing to `path` would destroy one of the `inputs`.
+void protect_inputs(const std::string& path, const std::vector<std::string>& inputs);
+
 /// A file written from start to end, or standard output for "-". All failures throw Error.
 class OutputFile {
  public:
-  /// For a check before the long work: throws if writing to `path` would destroy an input.
-  static void protect_inputs(const std::string& path, const std::vector<std::string>& inputs);
-
-  explicit OutputFile(const std::string& path);
+  /// It protects the `inputs`, and leaves the file as it is until there is something to write.
+  OutputFile(std::string path, const std::vector<std::string>& inputs);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -43,7 +44,7 @@ class OutputFile {
   [[noreturn]] void fail() const;
 
   std::string path_;
-  std::FILE* file_;
+  std::FILE* file_ = nullptr;
   fmt::memory_buffer buffer_;
 };
 

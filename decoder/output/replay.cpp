@@ -4,8 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "output/table.h"
 #include "output/terminal.h"
-#include "output/tree_text.h"
 #include "output/units.h"
 
 namespace tickprof {
@@ -59,10 +59,9 @@ void Replay::on_event(const Event& event, ContextId context, Moment at) {
   if (event.kind == EventKind::kTrigger) {
     write_pending();
     write(at, "", context, 0, "-- trigger --");
-  } else if (event.kind == EventKind::kMarker && model_.image != nullptr) {
+  } else if (event.kind == EventKind::kMarker) {
     write_pending();
-    write(at, "", context, 0,
-          fmt::format("-- {} --", model_.image->string_at(event.subject).value_or("marker")));
+    write(at, "", context, 0, fmt::format("-- {} --", names_.name(event.subject)));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "analysis/data_profile.h"
 #include "stacks/model.h"
 #include "stacks/observer.h"
 
@@ -30,6 +31,7 @@ class Replay : public Observer {
              std::string_view text);
 
   Model& model_;
+  DataNames names_{model_.image};
   std::uint64_t max_depth_;
   bool as_ticks_;
   bool has_titles_ = false;

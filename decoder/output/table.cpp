@@ -1,10 +1,9 @@
 #include "output/table.h"
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "output/terminal.h"
 
@@ -15,36 +14,63 @@ constexpr std::size_t kColumnGap = 2;
 constexpr std::size_t kComfortableText = 24;
 constexpr std::size_t kLeastText = 8;
 
-bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
+/// The columns that people see, and their texts, the titles first.
+struct Grid {
+  std::vector<Sheet::Column> columns;
+  std::vector<std::vector<std::string>> lines;
+};
 
-std::size_t length_of(std::string_view text) {
-  return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
+Grid grid_of(const Sheet& sheet, const Units& units) {
+  Grid grid{{}, std::vector<std::vector<std::string>>(sheet.rows.size() + 1)};
+  for (std::size_t i = 0; i < sheet.columns.size(); ++i) {
+    const Sheet::Column& column = sheet.columns[i];
+    const auto has_value = [&](const Sheet::Row& row) { return is_known(row[i]); };
+    if (column.title.empty() || std::none_of(sheet.rows.begin(), sheet.rows.end(), has_value)) {
+      continue;
+    }
+    grid.columns.push_back(column);
+    grid.lines[0].push_back(column.title);
+    for (std::size_t row = 0; row < sheet.rows.size(); ++row) {
+      grid.lines[row + 1].push_back(cell_text(sheet.rows[row][i], column.type, units));
+    }
+  }
+  return grid;
+}
+
+/// In a terminal's columns. fmt knows which characters take two, and shows it by its padding.
+std::size_t width_of(std::string_view text) {
+  return 2 * text.size() - fmt::formatted_size("{:<{}}", text, text.size());
+}
+
+/// The characters at the start or the end of `text` that fit into `width`.
+std::string_view end_that_fits(std::string_view text, std::size_t width, bool at_start) {
+  std::string_view fitting;
+  for (std::size_t size = 1; size < text.size(); ++size) {
+    const std::size_t cut = at_start ? size : text.size() - size;
+    if ((static_cast<unsigned char>(text[cut]) & 0xC0) != 0x80) {
+      const std::string_view part = at_start ? text.substr(0, cut) : text.substr(cut);
+      if (width_of(part) > width) {
+        break;
+      }
+      fitting = part;
+    }
+  }
+  return fitting;
 }
 
 /// Keeps both ends, since names often differ only in their last part.
 std::string shortened(const std::string& text, std::size_t width) {
-  const std::size_t length = length_of(text);
-  if (length <= width) {
+  if (width_of(text) <= width) {
     return text;
   }
   const std::size_t head = (width - 2) * 2 / 3;
-  const std::size_t tail_from = length - (width - 2 - head);
-  std::string kept;
-  std::size_t count = 0;
-  for (const char byte : text) {
-    count += starts_character(byte) ? 1 : 0;
-    if (count <= head || count > tail_from) {
-      kept += byte;
-    } else if (count == head + 1 && starts_character(byte)) {
-      kept += "..";
-    }
-  }
-  return kept;
+  return fmt::format("{}..{}", end_that_fits(text, head, true),
+                     end_that_fits(text, width - 2 - head, false));
 }
 
 std::string markdown_text(std::string_view text) {
   std::string safe;
-  for (const char letter : printable(text)) {
+  for (const char letter : text) {
     if (std::string_view("\\`*_[]<>|&~#$!@:").find(letter) != std::string_view::npos) {
       safe += '\\';
     }
@@ -53,44 +79,34 @@ std::string markdown_text(std::string_view text) {
   return safe;
 }
 
-}  // namespace
-
-std::string csv_text(std::string_view text) {
-  const bool is_formula =
-      !text.empty() && std::string_view("=+-@\t\r\n").find(text[0]) != std::string_view::npos;
-  std::string field = is_formula ? "'" : "";
-  for (const char letter : text) {
-    field.append(letter == '"' ? 2 : 1, letter);
-  }
-  return text.find_first_of(",;\"\t\r\n") == std::string_view::npos ? field : '"' + field + '"';
-}
-
 /// Each column's width; 0 for one that is left out.
-std::vector<std::size_t> Table::fit(std::size_t width) const {
-  std::vector<std::size_t> widths;
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    std::size_t most = std::max<std::size_t>(1, length_of(columns_[i].title));
-    for (const std::vector<std::string>& row : rows_) {
-      most = std::max(most, length_of(printable(row[i])));
+std::vector<std::size_t> fit(const Grid& grid, std::size_t width) {
+  const std::vector<Sheet::Column>& columns = grid.columns;
+  std::vector<std::size_t> widths(columns.size(), 1);
+  for (const std::vector<std::string>& line : grid.lines) {
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      widths[i] = std::max(widths[i], width_of(line[i]));
     }
-    widths.push_back(most);
   }
+  const auto limited = [&](std::size_t i, std::size_t text_limit) {
+    return columns[i].type == Sheet::kText ? std::min(widths[i], text_limit) : widths[i];
+  };
   const auto excess = [&](std::size_t text_limit) {
     std::size_t line = 0;
     for (std::size_t i = 0; i < widths.size(); ++i) {
-      const std::size_t own = columns_[i].is_text ? std::min(widths[i], text_limit) : widths[i];
+      const std::size_t own = limited(i, text_limit);
       line += own != 0 ? own + kColumnGap : 0;
     }
     return width != 0 && line > width + kColumnGap;
   };
 
-  std::vector<std::size_t> order(columns_.size());
+  std::vector<std::size_t> order(columns.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return columns_[a].dispensable > columns_[b].dispensable;
+    return columns[a].dispensable > columns[b].dispensable;
   });
   for (const std::size_t i : order) {
-    if (columns_[i].dispensable != 0 && excess(kComfortableText)) {
+    if (columns[i].dispensable != 0 && excess(kComfortableText)) {
       widths[i] = 0;
     }
   }
@@ -99,74 +115,89 @@ std::vector<std::size_t> Table::fit(std::size_t width) const {
     --text_limit;
   }
   for (std::size_t i = 0; i < widths.size(); ++i) {
-    widths[i] =
-        columns_[i].is_text ? std::min(widths[i], std::max(text_limit, kLeastText)) : widths[i];
+    widths[i] = limited(i, std::max(text_limit, kLeastText));
   }
   return widths;
 }
 
-std::string Table::aligned(std::size_t width) const {
-  const std::vector<std::size_t> widths = fit(width);
+}  // namespace
+
+std::string cell_text(const Sheet::Cell& cell, Sheet::Type type, const Units& units) {
+  if (const auto* text = std::get_if<std::string>(&cell)) {
+    return printable(*text);
+  }
+  if (const auto* count = std::get_if<std::uint64_t>(&cell)) {
+    return type == Sheet::kDuration ? units(*count)
+           : type == Sheet::kMoment ? units.moment(*count)
+                                    : grouped(*count);
+  }
+  if (const auto* integer = std::get_if<std::int64_t>(&cell)) {
+    const auto bits = static_cast<std::uint64_t>(*integer);
+    return *integer < 0 ? "-" + grouped(0 - bits) : grouped(bits);
+  }
+  if (const auto* number = std::get_if<double>(&cell)) {
+    return type == Sheet::kDuration ? units(*number)
+           : type == Sheet::kShare  ? percent(*number, 1)
+                                    : fmt::format("{:.7g}", *number);
+  }
+  return type == Sheet::kText ? "" : "-";
+}
+
+std::string padded(const std::string& text, Sheet::Type type, std::size_t width) {
+  return type == Sheet::kText ? fmt::format("{:<{}}", text, width)
+                              : fmt::format("{:>{}}", text, width);
+}
+
+std::string aligned_table(const Sheet& sheet, const Units& units, std::size_t width) {
+  const Grid grid = grid_of(sheet, units);
+  const std::vector<std::size_t> widths = fit(grid, width);
   std::string text;
-  const auto add_line = [&](const auto& cell) {
+  for (std::size_t row = 0; row < grid.lines.size(); ++row) {
     std::string line;
     for (std::size_t i = 0; i < widths.size(); ++i) {
       if (widths[i] != 0) {
-        const std::string own = shortened(printable(cell(i)), widths[i]);
-        const std::string padding(widths[i] - length_of(own), ' ');
-        line += columns_[i].is_text ? own + padding : padding + own;
+        line += padded(shortened(grid.lines[row][i], widths[i]), grid.columns[i].type, widths[i]);
         line.append(kColumnGap, ' ');
       }
     }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  };
-  add_line([&](std::size_t i) { return columns_[i].title; });
-  auto rule = rules_.begin();
-  for (std::size_t row = 0; row < rows_.size(); ++row) {
-    add_line([&](std::size_t i) { return rows_[row][i]; });
-    for (; rule != rules_.end() && rule->first <= row + 1; ++rule) {
-      const std::string line = fmt::format("---- {} ----", printable(rule->second));
+    if (sheet.rule && sheet.rule->rows_above == row) {
+      line = fmt::format("---- {} ----", sheet.rule->label);
       text += (width > kLeastText ? shortened(line, width) : line) + '\n';
     }
   }
   return text;
 }
 
-std::string Table::csv() const {
+std::string markdown_table(const Sheet& sheet, const Units& units) {
+  const Grid grid = grid_of(sheet, units);
   std::string text;
-  for (const Column& column : columns_) {
-    text += (text.empty() ? "" : ",") + csv_text(column.title);
-  }
-  for (const std::vector<std::string>& row : rows_) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const bool is_plain = !columns_[i].is_text && row[i].find(',') == std::string::npos;
-      text += i == 0 ? '\n' : ',';
-      text += is_plain ? row[i] : csv_text(row[i]);
+  for (const std::vector<std::string>& line : grid.lines) {
+    for (const std::string& cell : line) {
+      text += fmt::format("| {} ", markdown_text(cell));
     }
-  }
-  return text + '\n';
-}
-
-std::string Table::markdown() const {
-  std::string titles = "|";
-  std::string rule = "|";
-  for (const Column& column : columns_) {
-    titles += fmt::format(" {} |", markdown_text(column.title));
-    rule += column.is_text ? "---|" : "---:|";
-  }
-  std::string text = titles + '\n' + rule + '\n';
-  for (const std::vector<std::string>& row : rows_) {
-    text += '|';
-    for (const std::string& cell : row) {
-      text += fmt::format(" {} |", markdown_text(cell));
+    text += "|\n";
+    if (&line == grid.lines.data()) {
+      for (const Sheet::Column& column : grid.columns) {
+        text += column.type == Sheet::kText ? "|---" : "|---:";
+      }
+      text += "|\n";
     }
-    text += '\n';
   }
   return text;
 }
 
-void Table::print(std::FILE* stream) const {
-  fmt::print(stream, "{}", aligned(terminal_width(stream)));
+void print_table(const Sheet& sheet, const Units& units) {
+  if (!sheet.heading.empty()) {
+    fmt::print("\n{}\n", printable(sheet.heading));
+  }
+  fmt::print("{}", aligned_table(sheet, units, terminal_width(stdout)));
+}
+
+std::string indentation(std::size_t depth) {
+  constexpr std::size_t kDeepest = 40;
+  return depth <= kDeepest ? std::string(2 * depth, ' ')
+                           : fmt::format("{:>{}} ", fmt::format("[{}]", depth), 2 * kDeepest + 1);
 }
 
 }  // namespace tickprof

@@ -1,48 +1,26 @@
 #pragma once
 
-#include <cstdio>
 #include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
+
+#include "output/sheet.h"
+#include "output/units.h"
 
 namespace tickprof {
 
-/// Rows of text, written aligned for people, as CSV or as Markdown.
-class Table {
- public:
-  struct Column {
-    std::string title;
-    /// Users' text: aligned left, shortened to fit, and guarded in CSV. Otherwise a figure.
-    bool is_text = false;
-    /// On a narrow terminal, columns go from the highest value down; 0 always stays.
-    int dispensable = 0;
-  };
+/// A sheet for people. A column without a title, or with nothing known in it, is left out.
+/// `width` is the most that a line may take; 0 for no limit.
+std::string aligned_table(const Sheet& sheet, const Units& units, std::size_t width);
+std::string markdown_table(const Sheet& sheet, const Units& units);
 
-  explicit Table(std::vector<Column> columns) : columns_(std::move(columns)) {}
+/// Writes the aligned form, fitted to the terminal, below an empty line and its heading if any.
+void print_table(const Sheet& sheet, const Units& units);
 
-  void add_row(std::vector<std::string> cells) { rows_.push_back(std::move(cells)); }
-  /// A line across the table after the last row, in the aligned form only.
-  void add_rule(std::string label) { rules_.emplace_back(rows_.size(), std::move(label)); }
-  bool empty() const { return rows_.empty(); }
+/// One cell, without control characters.
+std::string cell_text(const Sheet::Cell& cell, Sheet::Type type, const Units& units);
+/// Text stands left in its column, and figures right.
+std::string padded(const std::string& text, Sheet::Type type, std::size_t width);
 
-  /// `width` is the most that a line may take; 0 for no limit.
-  std::string aligned(std::size_t width) const;
-  std::string csv() const;
-  std::string markdown() const;
-
-  /// The aligned form, fitted to `stream` if that is a terminal.
-  void print(std::FILE* stream = stdout) const;
-
- private:
-  std::vector<std::size_t> fit(std::size_t width) const;
-
-  std::vector<Column> columns_;
-  std::vector<std::vector<std::string>> rows_;
-  std::vector<std::pair<std::size_t, std::string>> rules_;
-};
-
-/// One field by RFC 4180. Text that a spreadsheet would run as a formula gets a leading apostrophe.
-std::string csv_text(std::string_view text);
+/// Two spaces a level. Past a depth that no terminal could show, the level as a number.
+std::string indentation(std::size_t depth);
 
 }  // namespace tickprof

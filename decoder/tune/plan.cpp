@@ -3,10 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 #include <sstream>
 #include <unordered_map>
+
+#include "base/error.h"
+#include "input/file_source.h"
 
 namespace tickprof::tune {
 namespace {
@@ -129,10 +133,24 @@ class Forecast {
   double ticks_;
 };
 
+void require_measured_calls(const Model& model, const ProbeCosts& costs) {
+  if (model.image == nullptr || costs.all().empty()) {
+    throw Error(
+        "the input holds no calls of a firmware's functions, so there is nothing to tune\n"
+        "Give the ELF file, then a log that it recorded with probes.");
+  }
+  if (model.overhead_ticks == 0 || model.raw_ticks == model.overhead_ticks) {
+    throw Error(
+        "the input does not show what the probes cost beside the program\n"
+        "Tuning needs a tickprof log, timed by a counter that runs while the probes do.");
+  }
+}
+
 }  // namespace
 
 Plan make_plan(const Model& model, const ProbeCosts& costs, double budget) {
-  Plan plan{.net_ticks = model.raw_ticks - model.overhead_ticks};
+  require_measured_calls(model, costs);
+  Plan plan{.net_ticks = model.raw_ticks - model.overhead_ticks, .budget = budget};
   const auto net = static_cast<double>(plan.net_ticks);
   std::vector<Candidate> candidates = gather(model, costs.all());
   Forecast forecast(model, costs);
@@ -153,6 +171,11 @@ Plan make_plan(const Model& model, const ProbeCosts& costs, double budget) {
     (forecast.is_dropped(each) ? plan.dropped : plan.kept).push_back(std::move(each));
   }
   return plan;
+}
+
+std::string read_exclusions(const std::string& path) {
+  constexpr std::size_t kMostMebibytes = 64;
+  return std::filesystem::is_regular_file(path) ? read_text(path, kMostMebibytes) : "";
 }
 
 std::string exclusion_file(const Plan& plan, const std::string& previous) {

@@ -94,7 +94,7 @@ class ProbeCosts : public Observer {
     Last& last = last_[core];
     const std::uint64_t overhead = now.raw - now.net;
     if (last.function != kNoFunction && overhead > last.overhead) {
-      costs_[last.function].probe_ticks += overhead - last.overhead;
+      cost(last.function).probe_ticks += overhead - last.overhead;
     }
     sample_.add(
         {next, static_cast<std::uint32_t>(std::min<std::uint64_t>(now.net - last.net, UINT32_MAX)),

@@ -29,14 +29,14 @@ ProcessResult gate(const std::string& before, const std::string& after, Strings 
   return diff(options);
 }
 
-/// "name change percent" for each row, in order.
+/// "name change fraction" for each row, in order.
 Strings changes(Strings arguments) {
   arguments.insert(arguments.begin(), "diff");
   const Json json = tickprof_json(arguments);
   Strings rows;
   for (const Json& each : json["functions"]) {
     rows.push_back(each["name"].get<std::string>() + ' ' + each["change"].get<std::string>() + ' ' +
-                   each["change_percent"].dump());
+                   each["relative_change"].dump());
   }
   return rows;
 }
@@ -53,9 +53,9 @@ std::string xpath(const std::string& svg, const std::string& query) {
 TEST(Diff, SortsFunctionsByWhatHappenedToACall) {
   const auto before = saved({row("a", 2, 200), row("b", 1, 400), row("c", 1, 9), row("d", 1, 50)});
   const auto after = saved({row("e", 1, 7), row("d", 3, 150), row("b", 1, 300), row("a", 1, 125)});
-  EXPECT_EQ(changes({before, after}), (Strings{"a slower 25.0", "b faster -25.0", "e appeared null",
+  EXPECT_EQ(changes({before, after}), (Strings{"a slower 0.25", "b faster -0.25", "e appeared null",
                                                "c vanished null", "d same 0.0"}));
-  EXPECT_EQ(changes({before, after, "--by", "sum"}).at(0), "d slower 200.0");
+  EXPECT_EQ(changes({before, after, "--by", "sum"}).at(0), "d slower 2.0");
   expect_exit(diff({before, after}), 0, "+25.0%");
 }
 
@@ -87,7 +87,7 @@ TEST(Diff, NamesakesAreMatchedByFileAcrossCheckouts) {
   const auto after = saved({row("init", 1, 200, R"(C:\b\i2c\io.c)"),
                             row("init", 1, 150, R"(C:\b\spi\io.c)"), row("moved", 1, 8, "y.c")});
   EXPECT_EQ(changes({before, after}),
-            (Strings{"init slower 50.0", "init faster -50.0", "moved same 0.0"}));
+            (Strings{"init slower 0.5", "init faster -0.5", "moved same 0.0"}));
   expect_exit(diff({before, after}), 0, "init (C:/b/spi/io.c)");
   EXPECT_EQ(changes({before, saved({row("init", 1, 100), row("init", 1, 400)})}).at(1),
             "init same 0.0");
@@ -114,8 +114,8 @@ TEST(Diff, DoubtNeverPasses) {
 TEST(Diff, RefusesWhatCannotBeCompared) {
   const auto good = saved({row("f", 1, 100)}, R"({"unit": "cycles"})");
   const auto text = [](const std::string& content) { return scratch_file("x.json", content); };
-  Json wide;
-  for (int field = 0; field < 300; ++field) wide[std::to_string(field)] = 0;
+  std::string wide = "{\"\": 0";
+  for (int field = 0; field < 200000; ++field) wide += ",\"" + std::to_string(field) + "\": 0";
   for (const auto& [bad, cause] : std::vector<std::pair<std::string, std::string>>{
            {saved({}, R"({"unit": "instructions", "ticks_per_second": 0})"), "counts instructions"},
            {saved({Json{{"name", "f"}}}), "functions[0].calls is missing"},
@@ -125,18 +125,53 @@ TEST(Diff, RefusesWhatCannotBeCompared) {
             "samples but no times"},
            {text("[]"), "functions is missing"},
            {text("{\"functions\": ["), "line 1"},
-           {text(std::string(100000, '[')), "nested more than 32"},
-           {text(wide.dump()), "more than 256 fields"},
+           {text(std::string(500000, '[') + std::string(500000, ']')), "functions is missing"},
+           {text(std::string(2000000, '[')), "more than 1048576 objects and lists"},
+           {text(std::string("\xFF\xFE{\0}\0", 6)), "UTF-16"},
+           {text(wide + '}'), "functions is missing"},
            {"/dev/zero", "larger than 64 MiB"},
            {"absent.json", "no such file"}}) {
     expect_exit(gate(good, bad), 2, cause);
   }
-  for (const char* limit : {"", "five", "nan", "1,5%"}) {
+  for (const char* limit : {"", "five", "nan", "1,5%", "0.5"}) {
     expect_exit(diff({good, good, "--fail-above", limit}), 2, "--fail-above");
   }
   expect_exit(diff({good}), 2, "an old side and a new one");
   expect_exit(diff({good, good, good}), 2, "an old side and a new one");
-  expect_exit(diff({good, good, "--from", "1ms"}), 2, "finished report");
+  for (const char* option : {"--from=1ms", "--mode=flat", "--trigger=f", "--pin=D0=f", "--raw"}) {
+    expect_exit(diff({good, good, option}), 2, "finished report");
+  }
+}
+
+/// 1,000 us, in which pin A is high for `high` us and pin B for 500 at the same time.
+std::string capture(int high) {
+  return scratch_file("pins.vcd",
+                      "$timescale 1 us $end $var wire 1 a A $end $var wire 1 b B $end\n"
+                      "$enddefinitions $end\n#0 0a 0b\n#100 1a 1b\n#600 0b\n#" +
+                          std::to_string(100 + high) + " 0a\n#1000\n");
+}
+
+TEST(Diff, ComparesCapturesWithSharesOfTheirLength) {
+  const std::string before = capture(640);
+  const std::string after = capture(800);
+  EXPECT_EQ(changes({before, after, "--pin", "A=isr"}), Strings{"isr slower 0.25"});
+  const std::string after_report = scratch_file("new.json", report({after}).json);
+  for (const std::string& side : {after, after_report}) {
+    const Json rows = tickprof_json({"diff", before, side})["functions"];
+    EXPECT_DOUBLE_EQ(rows[0]["share"], 0.8);
+    EXPECT_DOUBLE_EQ(rows[1]["share"], 0.5);
+  }
+}
+
+TEST(Pins, HaveTheSameShareInEveryCommand) {
+  const std::string pins = capture(800);
+  for (const auto& [command, table] :
+       {std::pair{"report", "functions"}, {"tree", "nodes"}, {"contexts", "contexts"}}) {
+    const Json json = tickprof_json({command, pins});
+    EXPECT_EQ(json["duration_ticks"], 1000) << command;
+    EXPECT_EQ(json[table].front()["share"], 0.8) << command;
+    EXPECT_EQ(json[table].back()["share"], 0.5) << command;
+  }
 }
 
 TEST(Diff, ReadsAReportSavedOnWindows) {
@@ -150,7 +185,7 @@ TEST(Diff, NamesStayText) {
   const std::string name = "operator|<b>&\"\x1b";
   const auto before = saved({row(name, 1, 100)});
   const auto after = saved({row(name, 1, 200)});
-  EXPECT_EQ(changes({before, after}), Strings{name + " slower 100.0"});
+  EXPECT_EQ(changes({before, after}), Strings{name + " slower 1.0"});
   expect_exit(diff({before, after}), 0, R"(operator|<b>&"\x1b)");
   expect_exit(diff({before, after, "--format", "markdown"}), 0, R"(operator\|\<b\>\&"\\x1b)");
   EXPECT_EQ(xpath(diff({before, after, "--format", "svg"}).out, "string(//*[name()='title'])"),
@@ -168,14 +203,14 @@ TEST(Diff, ComparesBuildsAndMergesLogs) {
   const Path new_log = now.directory / "a.tplog";
 
   // A frame was 200 + 100 + 50, and is 200 + 155 + 30.
-  const Strings expected{"parse slower 55.0", "frame slower 10.0", "verify appeared null",
+  const Strings expected{"parse slower 0.55", "frame slower 0.1", "verify appeared null",
                          "legacy vanished null"};
   EXPECT_EQ(changes({old.elf, a, now.elf, new_log}), expected);
   const Path old_report = scratch_file("old.json", report({old.elf, a}).json);
   EXPECT_EQ(changes({old_report, now.elf, new_log}), expected);
   EXPECT_EQ(changes({old.elf, a, now.elf, new_log, "--by", "self"}).back(), "frame same 0.0");
-  EXPECT_EQ(changes({old.elf, a, b, "--by", "self"}).at(0), "parse slower 60.0");
-  EXPECT_EQ(changes({old.elf, a, old.elf, a, b, "--by", "self"}).at(0), "parse slower 20.0");
+  EXPECT_EQ(changes({old.elf, a, b, "--by", "self"}).at(0), "parse slower 0.6");
+  EXPECT_EQ(changes({old.elf, a, old.elf, a, b, "--by", "self"}).at(0), "parse slower 0.2");
   expect_exit(gate(old.elf, a, {old.elf, old.directory / "overflowed.tplog"}), 1, "inconclusive");
 
   // Four frames of 385 fill the width of 1180, and parse() is two levels below its context.

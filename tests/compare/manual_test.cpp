@@ -107,5 +107,24 @@ TEST(Colour, IsOnlyOnATerminalAndNotWithNoColor) {
   EXPECT_TRUE(run_tickprof({"diff", "absent.json"}).err.starts_with("error:"));
 }
 
+TEST(Progress, IsABarOnATerminalOnly) {
+  const std::string capture =
+      "$timescale 1 us $end $var wire 1 a A $end $enddefinitions $end\n#0 0a\n#1 1a\n#2 0a\n#3\n";
+  const Path folder = scratch_dir();
+  write_file(folder / "half.vcd", capture);
+  write_file(folder / "whole.vcd", capture + std::string(capture.size(), '\n'));
+  // The pipe opens once reading has begun, and then brings half as much as the file holds.
+  const std::string command = "(sleep 0.5; cat half.vcd) > pipe & \"$TOOL\" info pipe whole.vcd";
+  run_ok({"mkfifo", folder / "pipe"});
+  const ProcessOptions options{
+      .directory = folder, .environment = {"TOOL=" + tickprof_path().string(), "SHELL=/bin/sh"}};
+
+  const std::string shown = run_ok({"script", "-qec", command, "/dev/null"}, options).out;
+  EXPECT_PRED2(contains, shown,
+               "\rreading [" + std::string(15, '#') + std::string(15, ' ') + "]  50%");
+  EXPECT_PRED2(contains, shown, "%\r\x1b[Kinput:");
+  EXPECT_EQ(run_ok({"sh", "-c", command}, options).err, "");
+}
+
 }  // namespace
 }  // namespace tickprof::test

@@ -83,7 +83,7 @@ void expect_events_of_whole(const Json& trace) {
                                                        {"Software0_IRQHandler", 20 * 50 * 40},
                                                        {"control", (20 * 360 + 2000) * 40}}));
   EXPECT_EQ(slices(trace, "count", "Markers|Bus 0|Trigger"),
-            (Figures{{"<b>frame</b>", 4}, {"rx 0x123", 20}, {"trigger", 1}}));
+            (Figures{{"<b>frame</b>", 4}, {"received 0x123", 20}, {"trigger", 1}}));
   EXPECT_EQ(slices(trace, "count", "Kernel"),
             (Figures{{"<i>log ready", 20}, {"wait: <i>log", 20}}));
   EXPECT_EQ(slices(trace, "total", "mode"),
@@ -163,6 +163,13 @@ TEST(Export, Pprof) {
   const Json types = read_with("read_pprof.mjs", {exported("pprof", "samples")});
   EXPECT_EQ(field_of(types["samples/count"], "self"), kSamples);
   EXPECT_EQ(field_of(types["cpu/nanoseconds"], "self")["filter"], 300 * 100 * 40);
+}
+
+TEST(Export, PprofGivesAChosenTaskOnlyItsOwnSamplesTime) {
+  const Path file = render({"export", "--format", "pprof", "--context", "control"},
+                           "two-tasks-samples", "p.pprof");
+  EXPECT_EQ(field_of(read_with("read_pprof.mjs", {file})["cpu/nanoseconds"], "self"),
+            (Figures{{"descend", 100 * 100 * 40}}));
 }
 
 /// The lines of `text` that match, as name (group 2) and number (group 1), unless that is zero.
@@ -262,7 +269,7 @@ TEST(Export, SaysWhyItCannotWrite) {
     return result.err;
   };
   const std::string log = read_file(files[1]);
-  EXPECT_TRUE(contains(fails(files[1]), "one of the inputs"));
+  EXPECT_TRUE(contains(fails(files[1]), "is an input"));
   EXPECT_EQ(read_file(files[1]), log);
   EXPECT_TRUE(contains(fails(scratch_dir() / "none/p.json"), "No such file"));
   EXPECT_TRUE(contains(fails("/dev/full"), "No space left"));
@@ -270,6 +277,29 @@ TEST(Export, SaysWhyItCannotWrite) {
   const Path kept = scratch_file("p.json", "kept");
   EXPECT_TRUE(contains(fails(kept, {"TMPDIR=" + kept.string()}), "Set TMPDIR"));
   EXPECT_EQ(read_file(kept), "kept");
+}
+
+TEST(Export, WarnsWithACode) {
+  const std::tuple<Strings, std::string, std::string> cases[] = {
+      {{"export", "--format", "chrome"}, "unknown-rate", "[rate-unknown]"},
+      {{"html", "--max-slices", "200"}, "long", "[timeline-thinned]"}};
+  for (auto [arguments, log, code] : cases) {
+    append(arguments, scene(log));
+    append(arguments, {"-o", scratch_dir() / "out"});
+    EXPECT_PRED2(contains, run_tickprof_ok(arguments).err, code);
+  }
+}
+
+TEST(Samples, HaveTheSameColumnsInCsvAsInJson) {
+  const Strings files = scene("samples");
+  const Strings lines = split(
+      run_tickprof_ok({"samples", files[0], files[1], "--by", "context", "--format", "csv"}).out);
+  EXPECT_EQ(lines.at(0), "name,file,line,samples,share,share_low,share_high");
+  EXPECT_TRUE(lines.at(1).starts_with("<i>log,,,400,1,0.99")) << lines[1];
+
+  const Json root = tickprof_json({"tree", files[0], files[1]})["nodes"][0];
+  EXPECT_EQ(root.at("samples"), 0);
+  EXPECT_EQ(root.at("total_samples"), 400);
 }
 
 }  // namespace

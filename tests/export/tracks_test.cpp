@@ -4,6 +4,7 @@
 
 #include "analysis/profile.h"
 #include "analysis/timeline/tracks.h"
+#include "output/names.h"
 #include "stacks/stack_builder.h"
 
 namespace tickprof {
@@ -62,6 +63,16 @@ TEST(Tracks, NestAndAddUpToTheProfileWhateverTheEvents) {
       EXPECT_EQ(self[id], profile.functions().at(id).self);
     }
   }
+}
+
+TEST(Tracks, AMarkerKeepsAnAddressAbove4GiB) {
+  Model model(nullptr);
+  Tracks tracks(model);
+  tracks.on_event({.subject = 0x555500001234, .kind = EventKind::kMarker}, 0, {});
+  const Track markers{TrackKind::kMarkers};
+  Mark mark;
+  ASSERT_TRUE(tracks.open(markers).read(mark));
+  EXPECT_EQ(Names(model).of(markers, mark), "0x555500001234");
 }
 
 }  // namespace

@@ -40,7 +40,7 @@ TEST_P(Loss, ASlowSinkLosesACountedNumberAndNoTime) {
   const Json rows = Json::parse(late.json)["functions"];
   for (const Json& row : rows) {
     if (row["name"] == "root") {
-      EXPECT_EQ(row.at("worst_at_ticks").get<uint64_t>() % kRootTicks, 0);
+      EXPECT_EQ(row.at("max_at_ticks").get<uint64_t>() % kRootTicks, 0);
     }
   }
 }

@@ -4,7 +4,10 @@
 #include <termios.h>
 
 #include <csignal>
+#include <future>
+#include <numeric>
 
+#include "input/gdb_client.h"
 #include "input/tcp.h"
 #include "links/links.h"
 
@@ -154,6 +157,42 @@ TEST_F(Record, NamesWhatIsWrongWithASource) {
   Process record(command({elf, "gdb:" + no_gdb.address()}));
   no_gdb.accept();
   EXPECT_TRUE(contains(record.wait().err, "Check that this is its GDB port"));
+}
+
+/// The next request, without its frame; empty once the client has hung up.
+std::string receive_request(const Descriptor& client) {
+  std::string text;
+  for (char letter = 0; read(client.number(), &letter, 1) == 1;) {
+    if (letter == '#') return text.substr(text.find('$') + 1);
+    text += letter;
+  }
+  return "";
+}
+
+std::string packet(const std::string& text) {
+  const unsigned sum = std::accumulate(text.begin(), text.end(), 0U);
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  return '$' + text + '#' + kDigits[sum / 16 % 16] + kDigits[sum % 16];
+}
+
+TEST(GdbClient, CopesWithParticularServers) {
+  const Listener server;
+  auto bytes = std::async([&] { return GdbClient(server.address()).read(0x100, 6); });
+  const Descriptor client = server.accept();
+  const std::pair<std::string, std::string> talk[] = {
+      // pyOCD needs a feature after the colon. Packets of 16 bytes leave room for one word.
+      {"qSupported:swbreak+", packet("T05") + packet("PacketSize=10")},
+      // Console output, a damaged reply and its repetition, in which `0*"` is six zeros.
+      {"m100,4", packet("O6869") + "$ffffffff#00" + packet("a50*\"")},
+      {"m104,2", packet("beef")},
+      // QEMU, after a client that spoke of several processes.
+      {"D", packet("E22")},
+      {"D;1", packet("OK")}};
+  for (const auto& [request, reply] : talk) {
+    ASSERT_EQ(receive_request(client), request);
+    send_all(client, '+' + reply);
+  }
+  EXPECT_EQ(bytes.get(), (std::vector<uint8_t>{0xA5, 0, 0, 0, 0xBE, 0xEF}));
 }
 
 class RecordByGdb : public Record, public testing::WithParamInterface<std::string> {};

@@ -38,7 +38,7 @@ TEST(Run, TakesAnyFileNameAndKeepsTheLogWhenAsked) {
 
 TEST(Run, EndsAFirmwareThatNeverDoes) {
   const Firmware firmware = build_firmware(stream_spec(4'000'000'000, "board_uart_write"));
-  const Report found = run_on("mps2-an385", firmware.elf, {"--duration", "2"});
+  const Report found = run_on("mps2-an385", firmware.elf, {"--duration", "2s"});
   EXPECT_TRUE(has_warning(found, "emulator-stopped"));
   EXPECT_EQ(wrong_durations(found), "");
 }

@@ -91,7 +91,7 @@ TEST_F(Watch, ShowsTheDurationsOfChosenFunctions) {
   Board board(firmware_, {.icount_shift = -1, .serial = tcp_serial(address)});
   board.qemu.wait_for("waiting");
   const Terminal terminal({tickprof_path(), "watch", firmware_.elf, "tcp:" + address, "--ticks",
-                           "--function", "control", "--function", "leaf"});
+                           "--function", "control", "--function", "lea?"});
   terminal.expect_line("", "7 7 7 7 leaf");
   terminal.expect_line("", "control (no whole call yet)");
   board.go();
@@ -108,6 +108,7 @@ TEST(WatchInAPipe, PrintsTheTablesAndTheLoss) {
   EXPECT_TRUE(contains(squeezed(result.out), "5.154 ms 5.154 ms root\n")) << result.out;
   EXPECT_FALSE(contains(result.out + result.err, "\x1B"));
   EXPECT_TRUE(contains(result.err, " lost (")) << result.err;
+  EXPECT_TRUE(contains(result.err, "[events-lost]")) << result.err;
 }
 
 }  // namespace

@@ -62,6 +62,7 @@ TEST(Report, SortsAndFilters) {
   EXPECT_EQ(names({"--reverse", "--top", "1"}), Strings{"outer"});
   EXPECT_EQ(names({"--function", "*le*", "--exclude", "leaf"}), Strings{"middle"});
   EXPECT_EQ(names({"--min-share", "10"}), (Strings{"leaf", "+SUM(A1,B1)"}));
+  EXPECT_EQ(names({"--min-share", "12 %"}), Strings{"leaf"});
   EXPECT_EQ(names({"--file", "shapes.c"}).size(), 4);
   EXPECT_EQ(names({"--file", "apes.c"}), Strings{});
 }
@@ -75,6 +76,15 @@ TEST(Report, FitsTheTerminal) {
       EXPECT_LE(line.size(), std::max<size_t>(width, 44)) << line;
     }
   }
+}
+
+TEST(Report, AlignsWideCharacters) {
+  const Path pins = scratch_file("pins.vcd",
+                                 "$timescale 1 us $end $var wire 1 a \u53D7\u4FE1 $end "
+                                 "$enddefinitions $end\n#0 0a\n#1 1a\n#2 0a\n#3\n");
+  // Each of the two characters takes two of the 7 columns of the title "Context".
+  const std::string text = run_tickprof_ok({"contexts", pins}).out;
+  EXPECT_PRED2(contains, text, "\n\u53D7\u4FE1     pin");
 }
 
 TEST(Report, KeepsANameAsTextInCsv) {
@@ -130,6 +140,8 @@ TEST(Command, NamesWhatIsWrongWithItsFiles) {
       {{"report", shapes().elf, "absent.tplog"}, "No such file"},
       {{"report", "absent.elf", shapes().log}, "absent.elf"},
       {{"report", shapes().elf, shapes().log, "--sort", "colour"}, "--sort"},
+      {{"tree", shapes().elf, shapes().log, "--min-share", "0.5"}, "Add the % sign"},
+      {{"record", "-", "-o", "/dev/null", "--duration", "5 ticks"}, "not a time by the clock"},
       {{"tree", shapes().elf, shapes().log, "--mode", "flat"}, "nested calls"}};
   for (const auto& [arguments, cause] : cases) {
     const ProcessResult result = run_tickprof(arguments);

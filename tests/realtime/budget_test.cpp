@@ -18,6 +18,8 @@ TEST(Latency, GivesTheDistributionAndWhatRanInTheWorstCase) {
   const FirmwareRun run = build_and_run(scripted("schedule"));
   const Json json = ask("latency", run, {"--start", "message:1/0x123", "--end", "marker:done"});
   EXPECT_ROW(Json::array({json["latency"]}), {
+    "start" : "message:1/0x123",
+    "end" : "marker:done",
     "count" : 10,
     "min_ticks" : 316,
     "median_ticks" : 316,
@@ -71,7 +73,7 @@ TEST(Assert, PassesAtEachLimitAndFailsOneStepBeyond) {
       {"[[function]]\nname = 'compute'\nmax = ", "'700us'", "'699 ticks'"},
       {"[function]\nname = 'Software0_IRQHandler'\nmax = ", "'15us'", "'14us'"},
       {"[[function]]\nname = 'Software0_IRQHandler'\nmax_elapsed = ", "'22us'", "'21us'"},
-      {"[[latency]]\nfrom = 'message:0x123'\nto = 'marker:done'\nmax = ", "'0.716ms'", "'715us'"},
+      {"[[latency]]\nstart = 'message:0x123'\nend = 'marker:done'\nmax = ", "'0.716ms'", "'715us'"},
       {period + "max = ", "'1101us'", "'1100us'"},
       {period + "min = ", "'681us'", "'682us'"},
       {period + "jitter = ", "'420us'", "'419us'"},
@@ -110,8 +112,22 @@ TEST(Assert, WritesJUnitXmlAndRefusesALimitThatNamesNothing) {
 
   for (const char* limit :
        {"[[cpu]]\ncontext = 'nobody'\nmax = '1%'", "[[period]]\nof = 'marker:no'\nmax = '1s'",
-        "[[latency]]\nfrom = 'entry:compute'\nto = 'exit:no'\nmax = '1s'"}) {
+        "[[latency]]\nstart = 'entry:compute'\nend = 'exit:no'\nmax = '1s'"}) {
     EXPECT_EQ(check(run, limit).status, 2) << limit;
+  }
+}
+
+TEST(Assert, WritesItsResultsOverNoInput) {
+  const FirmwareRun run = build_and_run(scripted("schedule"));
+  const Path log = scratch_file("profile.tplog", read_file(run.log));
+  const Path limits = scratch_file("limits.toml", "[[function]]\nname = 'compute'\nmax = '1s'");
+  for (const Path& input : {log, limits}) {
+    const std::string before = read_file(input);
+    const ProcessResult result =
+        run_tickprof({"assert", run.elf, log, "--limits", limits, "--junit", input});
+    EXPECT_EQ(result.status, 2);
+    EXPECT_TRUE(contains(result.err, "is an input")) << result.err;
+    EXPECT_EQ(read_file(input), before);
   }
 }
 

@@ -24,7 +24,7 @@ void expect_schedule(const FirmwareSpec& spec) {
     "priority" : 3,
     "ticks" : 3400,
     "runs" : 10,
-    "preempted" : 0,
+    "preemptions" : 0,
     "run_min_ticks" : 300,
     "run_max_ticks" : 700,
     "run_max_at_ticks" : 4477,
@@ -34,13 +34,13 @@ void expect_schedule(const FirmwareSpec& spec) {
     "period_max_ticks" : 1101,
     "jitter_ticks" : 420
   });
-  EXPECT_DOUBLE_EQ(named(rows, "control")["period_ticks"], 6629.0 / 9);
+  EXPECT_DOUBLE_EQ(named(rows, "control")["period_mean_ticks"], 6629.0 / 9);
   EXPECT_DOUBLE_EQ(named(rows, "control")["share"], 3400.0 / 7310);
   EXPECT_ROW(rows, {
     "priority" : 1,
     "ticks" : 2540,
     "runs" : 10,
-    "preempted" : 20,
+    "preemptions" : 20,
     "run_min_ticks" : 254,
     "run_max_ticks" : 254,
     "latency_max_ticks" : 5
@@ -50,7 +50,7 @@ void expect_schedule(const FirmwareSpec& spec) {
     "number" : 36,
     "ticks" : 150,
     "runs" : 10,
-    "preempted" : 10,
+    "preemptions" : 10,
     "run_max_ticks" : 15,
     "jitter_ticks" : 420
   });
@@ -85,6 +85,8 @@ TEST(Schedule, IsExactOnCoresWithoutAnExceptionNumber) {
 TEST(Schedule, IsListedInOrderAndCanBeNarrowed) {
   const FirmwareRun run = build_and_run(scripted("schedule"));
   const Json first_round = ask("contexts", run, {"--list", "--from", "300", "--to", "400"});
+  EXPECT_EQ(first_round.at("lost_events"), 0);
+  EXPECT_EQ(first_round.at("warnings"), Json::array());
   Strings lines;
   for (const Json& line : first_round["list"]) {
     lines.push_back(line["at_ticks"].dump() + " " + line["event"].get<std::string>() + " " +
@@ -106,6 +108,20 @@ TEST(Schedule, IsListedInOrderAndCanBeNarrowed) {
   EXPECT_TRUE(contains(csv, "control,\"'=logger, \"\"<a>\"\"\",10\n")) << csv;
   const std::string text = run_tickprof_ok({"contexts", run.elf, run.log}).out;
   EXPECT_TRUE(contains(text, "46.5%")) << text;
+}
+
+TEST(Schedule, ATaskThatAnotherSuspendsIsNeitherReadyNorRunning) {
+  const Json json = ask("contexts", build_and_run(scripted("suspend")));
+  EXPECT_ROW(json["contexts"], {
+    "name" : "worker",
+    "runs" : 2,
+    "run_min_ticks" : 30,
+    "run_max_ticks" : 40,
+    "latency_min_ticks" : 3,
+    "latency_max_ticks" : 7
+  });
+  EXPECT_ROW(json["waits"],
+             {"task" : "urgent", "holder" : "worker", "max_ticks" : 1148, "inverted_ticks" : 108});
 }
 
 // The truth holds the two instructions that call each hook, which the decoder takes out.
@@ -181,17 +197,13 @@ void expect_data(const FirmwareSpec& spec) {
   EXPECT_ROW(json["values"], {"name" : "bytes", "min" : 4294967295, "max" : 18446744073709551615});
   EXPECT_ROW(json["values"], {"name" : "offset", "min" : -9223372036854775808});
   EXPECT_ROW(json["values"], {"name" : "volts", "count" : 3, "not_finite" : 1, "mean" : 0.625});
-  EXPECT_ROW(json["states"], {
-    "name" : "motor_mode",
-    "state" : "kOff",
-    "entries" : 2,
-    "ticks" : 107,
-    "longest_ticks" : 100
-  });
+  EXPECT_ROW(
+      json["states"],
+      {"name" : "motor_mode", "state" : "kOff", "entries" : 2, "ticks" : 107, "max_ticks" : 100});
   EXPECT_ROW(json["states"], {"state" : "kWarming", "entries" : 1, "ticks" : 50});
   EXPECT_ROW(json["states"], {"state" : "kRunning", "value" : 7, "ticks" : 1000});
   EXPECT_ROW(json["states"], {"state" : "3"});
-  EXPECT_ROW(json["markers"], {"name" : "tick", "count" : 5, "period_ticks" : 1000});
+  EXPECT_ROW(json["markers"], {"name" : "tick", "count" : 5, "period_mean_ticks" : 1000});
   EXPECT_ROW(json["messages"], {
     "bus" : 0,
     "id" : 16,
@@ -208,7 +220,7 @@ void expect_data(const FirmwareSpec& spec) {
     "period_min_ticks" : 4095,
     "period_max_ticks" : 4000000000
   });
-  EXPECT_DOUBLE_EQ(row(json["messages"], {{"bus", 2}})["period_ticks"], 4016855406.0 / 6);
+  EXPECT_DOUBLE_EQ(row(json["messages"], {{"bus", 2}})["period_mean_ticks"], 4016855406.0 / 6);
 
   const Json handler = ask("data", run, {"--list", "--context", "Software0_IRQHandler"})["list"];
   EXPECT_EQ(handler.size(), 1U);
@@ -272,6 +284,14 @@ TEST(TaskNames, SurviveARingThatHasWrapped) {
     expect_names(run, run.log);
     expect_names(run, run.directory / "dump.bin");
   }
+}
+
+TEST(TaskNames, ChooseATaskInARunUnderQemuThoughTheyComeLate) {
+  const Firmware firmware = build_firmware(scripted("suspend", {"NAMED_LATE"}));
+  const Json json =
+      tickprof_json({"run", firmware.elf, "--machine", "mps2-an385", "--context", "worker"});
+  EXPECT_ROW(json["functions"], {"name" : "job", "calls" : 2, "total_ticks" : 70});
+  EXPECT_EQ(json["warnings"], Json::array());
 }
 
 TEST(TaskNames, ReachAHostThatAttachesLate) {

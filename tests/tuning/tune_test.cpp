@@ -54,7 +54,7 @@ Strings rules_in(const Path& file) {
 
 TEST(Tune, LeavesOutTheFewestFunctionsThatMeetTheBudget) {
   const std::pair<std::string, Strings> cases[] = {
-      {"50%", {}}, {"12", {"hot"}}, {"3%", {"hot", "warm"}}, {"0,9 %", {"hot", "warm", "cool"}}};
+      {"50%", {}}, {"12", {"hot"}}, {"3%", {"hot", "warm"}}, {"0.9 %", {"hot", "warm", "cool"}}};
   for (const auto& [budget, expected] : cases) {
     const Path file = scratch_dir() / "exclude.txt";
     const ProcessResult result = tune(budget, file);
@@ -62,6 +62,15 @@ TEST(Tune, LeavesOutTheFewestFunctionsThatMeetTheBudget) {
     EXPECT_EQ(rules_in(file), expected) << budget;
     for (const std::string& name : expected) EXPECT_PRED2(contains, result.out, name);
   }
+}
+
+// Both halves of the run are alike, and the second begins inside open calls.
+TEST(Tune, TakesAWindow) {
+  const FirmwareRun& run = program_run();
+  const uint64_t length = tickprof_json({"info", run.elf, run.log})["raw_duration_ticks"];
+  const Path file = scratch_dir() / "exclude.txt";
+  run_tickprof_ok({"tune", run.elf, run.log, "--from", std::to_string(length / 2), "-o", file});
+  EXPECT_EQ(rules_in(file), (Strings{"hot", "warm"}));
 }
 
 TEST(Tune, KeepsAFunctionWhoseProbesAreCheapAndSaysThatTheBudgetIsMissed) {
@@ -94,7 +103,8 @@ TEST(Tune, RefusesWhatItCannotUse) {
   expect_refusal(tune("nan%", file), "not a percentage");
   expect_refusal(tune("0.03", file), "0.03% or 3%");
   expect_refusal(tune("3%", file / "below"), "cannot write");
-  expect_refusal(tune("3%", program_run().log), "left alone");
+  expect_refusal(tune("3%", program_run().log), "is an input");
+  expect_refusal(tune("3%", scratch_file("old.tplog", read_file(program_run().log))), "not UTF-8");
 
   FirmwareSpec stuck = spec_of({scratch_file("program.c", kProgram)});
   stuck.counter = Counter::kDefault;  // QEMU has no DWT.
@@ -154,7 +164,7 @@ TEST(Tune, ThePredictionCountsTheGapsThatLeavingOutMakes) {
       with_plugin(spec, {"after-inlining", "min-size=0", "exclude-file=" + file.string()}),
       true_calls(build_firmware(unprobed)));
   EXPECT_GT(tuned.overhead, 3.5);
-  EXPECT_NEAR(plan["predicted_percent"].get<double>(), tuned.overhead, 0.4);
+  EXPECT_NEAR(100 * plan["predicted_overhead"].get<double>(), tuned.overhead, 0.4);
   EXPECT_LT(std::abs(tuned.function_error), 0.4);
 }
 
@@ -182,11 +192,11 @@ TEST_P(Compensation, MatchesTheBuildWithoutProbesBeforeAndAfterTuning) {
   ASSERT_GT(probed.overhead, 30);
   EXPECT_LT(std::abs(probed.run_error), 2.5);
   const Json plan = tickprof_json({"tune", probed.run.elf, probed.run.log});
-  EXPECT_NEAR(plan["overhead_percent"].get<double>(), probed.overhead, 5);
+  EXPECT_NEAR(100 * plan["overhead"].get<double>(), probed.overhead, 5);
 
   const Accuracy tuned =
       measure_accuracy(with_plugin(spec, {"after-inlining", tuned_exclusions(probed.run)}), truth);
-  EXPECT_NEAR(tuned.overhead, plan["predicted_percent"].get<double>(), 0.2);
+  EXPECT_NEAR(tuned.overhead, 100 * plan["predicted_overhead"].get<double>(), 0.2);
   EXPECT_LT(tuned.overhead, 3);
   EXPECT_GT(tuned.long_functions, 0);
   EXPECT_LT(std::abs(tuned.function_error), 0.2);

@@ -148,7 +148,7 @@ testPage("WHOLE", "the timeline by mouse", async (viewer, page) => {
     await viewer.shows(page.getByRole("tooltip"), ...texts);
   };
   await tip(await at("Markers", 0, 5710), "<b>frame</b>");
-  await tip(await at("Bus 0", 0, 5710), "rx 0x123", "8 bytes");
+  await tip(await at("Bus 0", 0, 5710), "received 0x123", "8 bytes");
   await tip(await at("speed", 0, 8000), "speed = 2");
   await tip(await at("mode", 0, 15000), "kBrake", "for 400 µs");
   await tip(await at("Core 0", 0, 8000), "control");

@@ -43,5 +43,16 @@ TEST(Viewer, TheBuildGoesOnWithoutItAndRecordsWhy) {
   EXPECT_TRUE(contains(embed_with(programs), "npm could not fetch"));
 }
 
+TEST(Viewer, ABuildWithoutItSaysSoAndGivesTheOtherCommands) {
+  const Path program = build_path("bin/tickprof_without_viewer");
+  const Strings files = scene("whole");
+  const Path page = scratch_dir() / "p.html";
+  const ProcessResult result = run({program, "html", files[0], files[1], "-o", page});
+  EXPECT_EQ(result.status, 2);
+  EXPECT_PRED2(contains, result.err, "without the HTML viewer: TICKPROF_BUILD_VIEWER was OFF");
+  EXPECT_FALSE(exists(page));
+  EXPECT_PRED2(contains, run_ok({program, "report", files[0], files[1]}).out, "control_step");
+}
+
 }  // namespace
 }  // namespace tickprof::test

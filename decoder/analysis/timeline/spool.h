@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/temp_file.h"
 #include "events/event.h"
 
 namespace tickprof {
@@ -20,8 +21,8 @@ enum class Step : std::uint8_t {
 
 /// One thing that happened on a track.
 struct Mark {
-  std::uint64_t time = 0;  ///< Net ticks.
-  std::uint64_t value = 0;
+  std::uint64_t time = 0;     ///< Net ticks.
+  std::uint64_t value = 0;    ///< As in Event; of a marker, the address of its text.
   std::uint32_t subject = 0;  ///< A FunctionId, a ContextId, or as in Event.
   Step step = Step::kBegin;
   EventKind event = EventKind::kEntry;  ///< Of an instant.
@@ -65,11 +66,6 @@ class Spool {
     std::size_t at_ = 0;
   };
 
-  Spool() = default;
-  Spool(const Spool&) = delete;
-  Spool& operator=(const Spool&) = delete;
-  ~Spool();
-
   void append(Sequence& sequence, const Mark& mark) {
     sequence.tail.push_back(mark);
     if (sequence.tail.size() == kChunkMarks - 1) {
@@ -84,7 +80,7 @@ class Spool {
 
   void store(Sequence& sequence);
 
-  int file_ = -1;  ///< Made when first needed, and nameless, so nothing is ever left behind.
+  TempFile file_;
   std::uint64_t size_ = 0;
 };
 

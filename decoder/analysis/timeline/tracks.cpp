@@ -8,22 +8,12 @@
 
 #include "analysis/kernel_objects.h"
 #include "base/error.h"
+#include "events/payload.h"
 
 namespace tickprof {
 namespace {
 
 constexpr Mark kDivider{.step = Step::kDivider};
-
-double number_in(const Event& event) {
-  switch (event.kind) {
-    case EventKind::kSignedValue:
-      return static_cast<double>(static_cast<std::int64_t>(event.value));
-    case EventKind::kUnsignedValue:
-      return static_cast<double>(event.value);
-    default:
-      return std::bit_cast<double>(event.value);
-  }
-}
 
 }  // namespace
 
@@ -122,20 +112,21 @@ void Tracks::on_event(const Event& event, ContextId context, Moment at) {
       break;
     case EventKind::kMarker:
       track.kind = TrackKind::kMarkers;
+      mark.value = event.subject;
       break;
     case EventKind::kSample:
       track = {TrackKind::kSamples, context};
       mark.subject = model_.functions.containing(event.subject);
       break;
     case EventKind::kMessage:
-      track = {TrackKind::kMessages, message_bus(event.value), event.core};
+      track = {TrackKind::kMessages, MessageId::of(event).bus, event.core};
       break;
     case EventKind::kSignedValue:
     case EventKind::kUnsignedValue:
     case EventKind::kFloatValue:
       track = {TrackKind::kValue, event.subject, event.core};
       mark.step = Step::kValue;
-      mark.value = std::bit_cast<std::uint64_t>(number_in(event));
+      mark.value = std::bit_cast<std::uint64_t>(static_cast<double>(number_of(event)));
       break;
     case EventKind::kState: {
       track = {TrackKind::kState, event.subject, event.core};
@@ -202,7 +193,7 @@ void Tracks::on_finish() {
 
 std::vector<Track> Tracks::all() const {
   // A pin is no core, and one context on its own has nothing to take turns with.
-  const bool shows_cores = model_.recording.lane_names.empty() && model_.contexts.size() > 1;
+  const bool shows_cores = !model_.has_pins() && model_.contexts.size() > 1;
   std::vector<Track> tracks;
   for (const auto& [track, kept] : tracks_) {
     if (!kept.marks.empty() && (shows_cores || track.kind != TrackKind::kCore)) {

@@ -119,9 +119,4 @@ class RunClock {
   bool running_ = false;
 };
 
-/// The parts of a message's Mark::value.
-constexpr std::uint64_t message_length(std::uint64_t value) { return value & 0xFFFF; }
-constexpr std::uint64_t message_bus(std::uint64_t value) { return value >> 16 & 0xFF; }
-constexpr bool message_sent(std::uint64_t value) { return (value >> 24 & 1) != 0; }
-
 }  // namespace tickprof

@@ -20,8 +20,10 @@ struct ExportSource {
   const Tracks& tracks;
   const CallPaths& paths;
   std::string title;  ///< The firmware's file name, as clean text.
+  bool as_ticks;
+  Warnings& warnings;  ///< For what the format cannot hold.
   /// 0 if times are to be written as ticks.
-  std::uint64_t ticks_per_second;
+  std::uint64_t ticks_per_second = as_ticks ? 0 : model.recording.ticks_per_second;
 
   /// Without a rate, a tick passes for a nanosecond.
   double nanoseconds_per_tick() const {

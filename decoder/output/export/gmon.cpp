@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "output/export/export.h"
-#include "output/terminal.h"
 
 namespace tickprof {
 namespace {
@@ -48,11 +47,7 @@ Figures collect(const ExportSource& source) {
 }  // namespace
 
 void write_gmon(const ExportSource& source, OutputFile& out) {
-  using symbols::Architecture;
-  const Architecture architecture = source.model.image->architecture();
-  const bool wide = architecture == Architecture::kAArch64 ||
-                    architecture == Architecture::kRiscV64 || architecture == Architecture::kX86_64;
-  const unsigned address_bytes = wide ? 8 : 4;
+  const unsigned address_bytes = source.model.image->pointer_size();
   const auto put = [&](std::uint64_t number, unsigned bytes) {
     for (unsigned at = 0; at < bytes; ++at) {
       out.print("{}", static_cast<char>(number >> (8 * at)));
@@ -101,9 +96,10 @@ void write_gmon(const ExportSource& source, OutputFile& out) {
     } while (rest != 0);
   }
   if (figures.left_out != 0) {
-    print_message("warning", fmt::format("{} {} lie in no function of the ELF file, and are left "
-                                         "out\nThe callgrind and pprof formats keep them.",
-                                         figures.left_out, counted));
+    source.warnings.add("outside-functions",
+                        fmt::format("{} {} lie in no function of the ELF file, and are left "
+                                    "out\nThe callgrind and pprof formats keep them.",
+                                    figures.left_out, counted));
   }
 }
 

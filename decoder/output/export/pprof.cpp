@@ -67,13 +67,10 @@ std::vector<Column> columns_of(const ExportSource& source) {
   }
   Column cpu{"cpu", "nanoseconds", &CallPath::self, source.nanoseconds_per_tick()};
   if (paths.only_samples) {
-    // Each sample stands for an equal part of the run.
-    double samples = 0;
-    for (const CallPath& path : paths.all) {
-      samples += static_cast<double>(path.samples);
-    }
+    // Each sample stands for an equal part of the run, also those that --context leaves out.
     cpu.figure = &CallPath::samples;
-    cpu.factor *= static_cast<double>(source.model.raw_ticks) / samples;
+    cpu.factor *=
+        static_cast<double>(source.model.raw_ticks) / static_cast<double>(source.model.samples);
   }
   columns.push_back(cpu);
   return columns;

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <nlohmann/json.hpp>
+
 #include "analysis/call_paths.h"
 #include "analysis/profile.h"
 #include "output/json.h"

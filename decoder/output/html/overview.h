@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include <nlohmann/json.hpp>
+
 #include "analysis/profile.h"
 #include "analysis/timeline/tracks.h"
 #include "output/json.h"

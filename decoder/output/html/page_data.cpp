@@ -2,32 +2,14 @@
 
 #include "output/html/page_data.h"
 
-#include <algorithm>
-
 #include "output/deflater.h"
 #include "output/html/function_data.h"
 #include "output/html/overview.h"
 #include "output/html/timeline_data.h"
+#include "symbols/base64.h"
 
 namespace tickprof {
 namespace {
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    std::uint32_t bits = 0;
-    for (std::size_t i = 0; i < group.size(); ++i) {
-      bits |= std::uint32_t{static_cast<std::uint8_t>(group[i])} << (16 - 8 * i);
-    }
-    for (std::size_t i = 0; i < 4; ++i) {
-      text += i <= group.size() ? kDigits[bits >> (18 - 6 * i) & 63] : '=';
-    }
-  }
-  return text;
-}
 
 Json path_data(const CallPaths& paths) {
   Json list = Json::array();
@@ -66,14 +48,11 @@ PageData make_page_data(const Model& model, const Profile& profile, const CallTr
               {"cutAtDepth", timeline.cut_at_depth},
               {"triggers", timeline.triggers},
               {"texts", timeline.texts},
-              {"warnings", Json::array()},
+              {"warnings", json_of(recording.warnings)},
               {"contexts", Json::array()}};
-  for (const Warning& warning : recording.warnings.all()) {
-    header["warnings"].push_back({{"code", warning.code}, {"message", warning.message}});
-  }
   for (ContextId id = 0; id < model.contexts.size(); ++id) {
     header["contexts"].push_back({{"name", names.contexts()[id]},
-                                  {"kind", kind_name(model, id)},
+                                  {"kind", kind_name(model.contexts[id].kind)},
                                   {"idle", model.contexts[id].idle},
                                   {"weight", overview.context_weights[id]}});
   }
@@ -88,10 +67,11 @@ PageData make_page_data(const Model& model, const Profile& profile, const CallTr
 
   std::string packed;
   Deflater deflater(Deflater::kZlib, [&](std::string_view bytes) { packed += bytes; });
-  deflater.write(header.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n');
+  deflater.write(json_text(header) + '\n');
   deflater.write(timeline.bytes);
   deflater.finish();
-  return {base64(packed), timeline.grain != 0};
+  return {symbols::base64({reinterpret_cast<const std::uint8_t*>(packed.data()), packed.size()}),
+          timeline.grain != 0};
 }
 
 }  // namespace tickprof

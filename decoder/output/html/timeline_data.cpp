@@ -172,7 +172,7 @@ class Encoder {
       }
       if (rows.empty()) {
         rows.push_back(std::move(running));
-      } else if (model_.recording.lane_names.empty()) {
+      } else if (!model_.has_pins()) {
         lane["running"] = finish(running);
       }
     }
@@ -187,8 +187,9 @@ class Encoder {
         {TrackKind::kCore, "core"},        {TrackKind::kMarkers, "marker"},
         {TrackKind::kSamples, "sample"},   {TrackKind::kKernel, "kernel"},
         {TrackKind::kMessages, "message"}, {TrackKind::kState, "state"}};
-    return track_.kind == TrackKind::kCalls ? kind_name(model_, static_cast<ContextId>(track_.key))
-                                            : kKinds.at(track_.kind);
+    return track_.kind == TrackKind::kCalls
+               ? kind_name(model_.contexts[static_cast<ContextId>(track_.key)].kind)
+               : kKinds.at(track_.kind);
   }
 
   void describe_call(Slice& call, std::uint64_t total) const {
@@ -255,14 +256,6 @@ class Encoder {
 };
 
 }  // namespace
-
-const char* kind_name(const Model& model, ContextId context) {
-  if (!model.recording.lane_names.empty()) {
-    return "pin";
-  }
-  const ContextKind kind = model.contexts[context].kind;
-  return kind == ContextKind::kMain ? "main" : kind == ContextKind::kTask ? "task" : "interrupt";
-}
 
 TimelineData make_timeline(const Model& model, const Names& names, const Tracks& tracks,
                            const Profile& profile, std::uint64_t max_slices) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <nlohmann/json.hpp>
+
 #include "analysis/profile.h"
 #include "analysis/timeline/tracks.h"
 #include "output/json.h"
@@ -27,7 +29,5 @@ struct TimelineData {
 /// Each function's slowest call is kept whole, however much is merged.
 TimelineData make_timeline(const Model& model, const Names& names, const Tracks& tracks,
                            const Profile& profile, std::uint64_t max_slices);
-
-const char* kind_name(const Model& model, ContextId context);
 
 }  // namespace tickprof

@@ -100,6 +100,19 @@ TICKPROF_NO_INSTRUMENT void save(const char* name) {
   board_write_file(name, buffer, sizeof buffer);
 }
 
+/// One every 100 ticks. Each fourth is in descend() in the task `other`, the rest in filter().
+TICKPROF_NO_INSTRUMENT void take_samples(const char* other) {
+  start(sizeof buffer, TICKPROF_UNTIL_FULL);
+  for (unsigned i = 0; i < 400; ++i) {
+    if (other != &logger) tickprof_task_switch(i % 4 == 0 ? other : &logger);
+    work(100);
+    const void* function =
+        i % 4 == 0 ? reinterpret_cast<const void*>(descend) : reinterpret_cast<const void*>(filter);
+    const uint32_t sample[] = {reinterpret_cast<uintptr_t>(function) + 1, 0, 0};
+    tickprof::detail::log_record(record_word(tickprof::format::kSample, 3), sample);
+  }
+}
+
 }  // namespace
 
 TICKPROF_NO_INSTRUMENT int main() {
@@ -126,15 +139,11 @@ TICKPROF_NO_INSTRUMENT int main() {
   run_rounds(20);
   save("ring.tplog");
 
-  start(sizeof buffer, TICKPROF_UNTIL_FULL);
-  for (unsigned i = 0; i < 400; ++i) {
-    work(100);
-    const void* function =
-        i % 4 == 0 ? reinterpret_cast<const void*>(descend) : reinterpret_cast<const void*>(filter);
-    const uint32_t sample[] = {reinterpret_cast<uintptr_t>(function) + 1, 0, 0};
-    tickprof::detail::log_record(record_word(tickprof::format::kSample, 3), sample);
-  }
+  take_samples(&logger);
   save("samples.tplog");
+
+  take_samples(&control);
+  save("two-tasks-samples.tplog");
 
   start(2048, TICKPROF_STREAM);
   for (unsigned burst = 0; burst < 4; ++burst) {

@@ -7,6 +7,16 @@
 
 namespace tickprof {
 
+/// As a fraction; of a whole of 0, 0.
+inline double share_of(std::uint64_t part, std::uint64_t whole) {
+  return whole != 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
+}
+
+/// Whether shares are taken of samples: only where no call has taken any time.
+inline bool has_only_samples(std::uint64_t ticks, std::uint64_t samples) {
+  return ticks == 0 && samples != 0;
+}
+
 /// Wilson's 95% interval for the true share of something that `hits` of `samples` fell in.
 inline std::pair<double, double> share_interval(std::uint64_t hits, std::uint64_t samples) {
   constexpr double kZ = 1.959964;

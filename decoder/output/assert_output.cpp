@@ -1,4 +1,4 @@
-#include "output/junit.h"
+#include "output/assert_output.h"
 
 #include <algorithm>
 
@@ -8,6 +8,20 @@
 
 namespace tickprof {
 namespace {
+
+/// "function steer: max 250us".
+std::string limit_text(const Verdict& verdict) {
+  return fmt::format("{} {}: {} {}", verdict.limit->table, verdict.limit->subject,
+                     verdict.bound->key, verdict.bound->text);
+}
+
+/// "312.0 us" or "41.25%"; empty if nothing was measured.
+std::string measured_text(const Verdict& verdict, const Units& units) {
+  if (verdict.share) {
+    return fmt::format("{:.2f}%", *verdict.share * 100);
+  }
+  return verdict.ticks ? units.with_unit(*verdict.ticks) : "";
+}
 
 std::string problem_element(const Verdict& verdict, const Units& units) {
   if (verdict.outcome == Outcome::kPass) {
@@ -26,16 +40,30 @@ std::string problem_element(const Verdict& verdict, const Units& units) {
 
 }  // namespace
 
-std::string limit_text(const Verdict& verdict) {
-  return fmt::format("{} {}: {} {}", verdict.limit->table, verdict.limit->subject,
-                     verdict.bound->key, verdict.bound->text);
-}
-
-std::string measured_text(const Verdict& verdict, const Units& units) {
-  if (verdict.share) {
-    return fmt::format("{:.2f}%", *verdict.share * 100);
+Sheet verdicts_sheet(const std::vector<Verdict>& verdicts, const Units& units) {
+  Sheet sheet{"limits",
+              "Limits",
+              {{"result", "Result", Sheet::kText},
+               {"", "Limit", Sheet::kText},
+               {"kind", ""},
+               {"subject", ""},
+               {"bound", ""},
+               {"limit", ""},
+               {"line", ""},
+               {"", "Measured"},
+               {"measured_ticks", ""},
+               {"measured_share", ""},
+               {"at_ticks", "At", Sheet::kMoment, 1},
+               {"reason", ""}}};
+  for (const Verdict& verdict : verdicts) {
+    const Limit& limit = *verdict.limit;
+    sheet.rows.push_back({outcome_name(verdict.outcome), limit_text(verdict), limit.table,
+                          limit.subject, verdict.bound->key, verdict.bound->text,
+                          std::uint64_t{limit.line}, measured_text(verdict, units),
+                          cell_of(verdict.ticks), cell_of(verdict.share), cell_of(verdict.at),
+                          cell_if(!verdict.reason.empty(), verdict.reason)});
   }
-  return verdict.ticks ? units.with_unit(*verdict.ticks) : "";
+  return sheet;
 }
 
 std::string junit_xml(const std::vector<Verdict>& verdicts, const std::string& limits_path,

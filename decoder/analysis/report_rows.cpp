@@ -1,4 +1,4 @@
-// Report: which rows it has, and in what order.
+#include "analysis/report_rows.h"
 
 #include <algorithm>
 #include <map>
@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 #include <fnmatch.h>
 
-#include "output/report.h"
+#include "analysis/shares.h"
 
 namespace tickprof {
 namespace {
@@ -34,10 +34,9 @@ bool fits(const std::string& glob, const std::string& text) {
   return fnmatch(glob.c_str(), text.c_str(), 0) == 0;
 }
 
-bool is_named(const Function& function, const std::vector<std::string>& patterns) {
-  return std::any_of(patterns.begin(), patterns.end(), [&](const std::string& pattern) {
-    return function.is_called(pattern) || fits(pattern, function.name);
-  });
+bool is_among(const Function& function, const std::vector<std::string>& patterns) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const std::string& pattern) { return is_named(function, pattern); });
 }
 
 bool is_in(const std::string& file, const std::vector<std::string>& globs) {
@@ -48,6 +47,10 @@ bool is_in(const std::string& file, const std::vector<std::string>& globs) {
 
 }  // namespace
 
+bool is_named(const Function& function, const std::string& pattern) {
+  return function.is_called(pattern) || fits(pattern, function.name);
+}
+
 std::vector<std::string> ReportOptions::sort_keys() {
   std::vector<std::string> keys{"self", "name"};
   for (const auto& [key, figure] : figures()) {
@@ -56,17 +59,17 @@ std::vector<std::string> ReportOptions::sort_keys() {
   return keys;
 }
 
-Report::Report(const Model& model, const Profile& profile, const ReportOptions& options)
+ReportRows::ReportRows(const Model& model, const Profile& profile, ReportOptions options)
     : model_(model),
       profile_(profile),
-      options_(options),
-      by_samples_(profile.whole() == 0 && profile.samples() != 0) {
+      options_(std::move(options)),
+      by_samples_(has_only_samples(profile.whole(), profile.samples())) {
   collect();
   rank();
   select();
 }
 
-void Report::collect() {
+void ReportRows::collect() {
   std::set<FunctionId> split;
   if (options_.by_call_site) {
     // The compiler can make several calls of one line.
@@ -99,7 +102,7 @@ void Report::collect() {
   }
 }
 
-void Report::rank() {
+void ReportRows::rank() {
   const auto weight = [&](const Row& row) {
     return by_samples_ ? row.stats->samples : row.stats->self;
   };
@@ -119,13 +122,13 @@ void Report::rank() {
   }
 }
 
-void Report::select() {
+void ReportRows::select() {
   std::erase_if(rows_, [&](const Row& row) {
     const Function& function = model_.functions[row.function];
-    return (!options_.only.empty() && !is_named(function, options_.only)) ||
-           is_named(function, options_.exclude) ||
+    return (!options_.only.empty() && !is_among(function, options_.only)) ||
+           is_among(function, options_.exclude) ||
            (!options_.files.empty() && !is_in(row.source.file, options_.files)) ||
-           row.share * 100 < options_.min_share;
+           row.share < options_.min_share;
   });
   if (const auto figure = figures().find(options_.sort); figure != figures().end()) {
     std::stable_sort(rows_.begin(), rows_.end(), [&](const Row& a, const Row& b) {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "analysis/profile.h"
-#include "output/units.h"
 #include "stacks/model.h"
 
 namespace tickprof {
@@ -18,23 +17,19 @@ struct ReportOptions {
   std::vector<std::string> exclude;  ///< Names or globs.
   std::vector<std::string> files;    ///< Globs of source files; empty for all.
   std::uint64_t top = 0;             ///< 0 for all.
-  double min_share = 0;              ///< In per cent.
+  double min_share = 0;              ///< As a fraction.
   bool by_call_site = false;
   bool timing = false;  ///< Show percentiles, periods and the worst call instead of the sums.
 
   static std::vector<std::string> sort_keys();
 };
 
-/// The table of functions, in each of its forms.
-class Report {
+/// Whether `pattern` is the function's name, or a glob that fits it.
+bool is_named(const Function& function, const std::string& pattern);
+
+/// The functions that a report shows, ranked, chosen and in order.
+class ReportRows {
  public:
-  Report(const Model& model, const Profile& profile, const ReportOptions& options);
-
-  /// `width` is the most that a line of the table may take; 0 for no limit.
-  std::string text(const Units& units, std::size_t width) const;
-  std::string csv() const;
-  void print_json() const;
-
   struct Row {
     FunctionId function = 0;
     const FunctionStats* stats = nullptr;
@@ -45,6 +40,13 @@ class Report {
     double cumulative_share = 0;  ///< With all functions of a larger share.
     bool hot = false;             ///< One of the fewest that hold 80% together.
   };
+
+  ReportRows(const Model& model, const Profile& profile, ReportOptions options);
+
+  const std::vector<Row>& all() const { return rows_; }
+  const Profile& profile() const { return profile_; }
+  const ReportOptions& options() const { return options_; }
+  bool by_samples() const { return by_samples_; }
 
  private:
   void collect();
@@ -58,8 +60,5 @@ class Report {
   std::vector<Row> rows_;
   std::deque<FunctionStats> merged_sites_;
 };
-
-/// The lines above a report: how long the run was, its events, loss and overhead.
-std::string summary_text(const Model& model, const Units& units);
 
 }  // namespace tickprof

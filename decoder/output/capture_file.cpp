@@ -1,4 +1,4 @@
-#include "input/capture_file.h"
+#include "output/capture_file.h"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -6,9 +6,9 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <filesystem>
 
 #include "base/error.h"
+#include "output/output_file.h"
 
 namespace tickprof {
 
@@ -17,11 +17,7 @@ CaptureFile::CaptureFile(std::string path, bool overwrite, const std::vector<std
       file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)),
       is_new_(file_.is_open()) {
   if (!is_new_ && errno == EEXIST) {
-    for (const std::string& input : inputs) {
-      if (std::error_code differs; std::filesystem::equivalent(input, path_, differs)) {
-        throw Error(fmt::format("{} is an input, so it cannot be the output too", path_));
-      }
-    }
+    protect_inputs(path_, inputs);
     if (!overwrite) {
       throw Error(fmt::format("{} exists\nName another file, or add --overwrite.", path_));
     }

@@ -3,8 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.h"
-
 namespace tickprof {
 
 struct ArgumentInfo {
@@ -13,7 +11,15 @@ struct ArgumentInfo {
   std::string help;
 };
 
-/// What a command declares, for the man page and for completion.
-std::vector<ArgumentInfo> arguments_of(const CommandInfo& command);
+struct CommandHelp {
+  std::string name;
+  std::string summary;
+  std::string example;
+  std::vector<ArgumentInfo> arguments;
+};
+
+void print_man_page(const std::vector<CommandHelp>& commands);
+/// `shell` is "bash", "zsh" or "fish".
+void print_completion(const std::vector<CommandHelp>& commands, const std::string& shell);
 
 }  // namespace tickprof

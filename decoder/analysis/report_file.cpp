@@ -1,0 +1,152 @@
+#include "analysis/report_file.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+#include "input/file_source.h"
+
+namespace tickprof {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::size_t kMostMebibytes = 64;
+/// The parser has no limits of its own, and takes some 80 bytes for each.
+constexpr std::ptrdiff_t kMostBrackets = 1 << 20;
+constexpr std::size_t kMostWarnings = 256;
+
+bool opens(char letter) { return letter == '{' || letter == '['; }
+
+[[noreturn]] void refuse(const std::string& path, const std::string& cause) {
+  throw Error(
+      fmt::format("{} is not a usable report: {}\n"
+                  "Give what `tickprof report --format json` wrote, a capture, or a firmware and a "
+                  "log for each side.",
+                  path, cause));
+}
+
+/// The fields of one object, with errors that say where it is.
+class Fields {
+ public:
+  Fields(const Json& object, std::string path, std::string place)
+      : object_(object), path_(std::move(path)), place_(std::move(place)) {}
+
+  const Json* find(const char* key, bool required = false) const {
+    const auto found = object_.find(key);
+    const bool is_there = found != object_.end() && !found->is_null();
+    if (required && !is_there) {
+      refuse(path_, fmt::format("{}{} is missing", place_, key));
+    }
+    return is_there ? &*found : nullptr;
+  }
+
+  double number(const char* key, bool required = false) const {
+    const Json* value = find(key, required);
+    expect(value == nullptr ||
+               (value->is_number() && value->get<double>() >= 0 && value->get<double>() < 0x1p64),
+           key, "a number from 0 to 2^64");
+    return value != nullptr ? value->get<double>() : 0;
+  }
+
+  std::uint64_t count(const char* key, bool required = false) const {
+    const double value = number(key, required);
+    const auto whole = static_cast<std::uint64_t>(value);
+    expect(static_cast<double>(whole) == value, key, "a whole number");
+    return whole;
+  }
+
+  std::string text(const char* key, bool required = false) const {
+    const Json* value = find(key, required);
+    expect(value == nullptr || value->is_string(), key, "text");
+    return value != nullptr ? value->get<std::string>() : "";
+  }
+
+  template <typename Visit>
+  void each(const char* key, bool required, const Visit& visit) const {
+    if (const Json* list = find(key, required); list != nullptr) {
+      expect(list->is_array(), key, "a list");
+      for (std::size_t index = 0; index < list->size(); ++index) {
+        visit(Fields((*list)[index], path_, fmt::format("{}[{}].", key, index)));
+      }
+    }
+  }
+
+ private:
+  void expect(bool holds, const char* key, const char* kind) const {
+    if (!holds) {
+      refuse(path_, fmt::format("{}{} must be {}", place_, key, kind));
+    }
+  }
+
+  const Json& object_;
+  std::string path_;
+  std::string place_;
+};
+
+Json parse(const std::string& path) {
+  const std::string text = read_text(path, kMostMebibytes);
+  if (std::count_if(text.begin(), text.end(), opens) > kMostBrackets) {
+    refuse(path, fmt::format("it has more than {} objects and lists", kMostBrackets));
+  }
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& failure) {
+    const std::string message = failure.what();
+    refuse(path, message.substr(message.find(' ') + 1, 200));
+  }
+}
+
+}  // namespace
+
+bool is_report(const std::string& path) {
+  if (path == "-" || !std::filesystem::is_regular_file(path)) {
+    return true;
+  }
+  std::string head(256, ' ');
+  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  // Byte order marks, and blanks.
+  const std::size_t first = head.find_first_not_of("\xEF\xBB\xBF\xFF\xFE \t\r\n");
+  return first == std::string::npos || opens(head[first]);
+}
+
+Snapshot read_report(const std::string& path) {
+  const Json json = parse(path);
+  const Fields report(json, path, "");
+  Snapshot snapshot{.name = path};
+  report.each("functions", true, [&](const Fields& function) {
+    snapshot.functions.push_back(
+        {function.text("name", true),
+         function.text("file"),
+         {function.count("calls", true), function.number("self_ticks", true),
+          function.number("total_ticks", true)}});
+    // Its share tells the whole also where the functions do not add up to it: pins, or --top.
+    const double self = snapshot.functions.back().cost.self;
+    if (const double share = function.number("share"); share != 0 && snapshot.whole == 0) {
+      snapshot.whole = self / share;
+    }
+    snapshot.samples += function.count("samples");
+  });
+  snapshot.whole = snapshot.whole != 0 ? snapshot.whole : snapshot.sum();
+  Recording& recording = snapshot.recording;
+  recording.ticks_per_second = report.count("ticks_per_second");
+  recording.unit = report.text("unit");
+  recording.lost_events = report.count("lost_events", true);
+  recording.runs = report.count("runs");
+  report.each("warnings", false, [&](const Fields& warning) {
+    if (recording.warnings.all().size() == kMostWarnings) {
+      refuse(path, fmt::format("it has more than {} warnings", kMostWarnings));
+    }
+    recording.warnings.add(warning.text("code", true), warning.text("message"));
+  });
+  if (const Json* compensated = report.find("compensated"); compensated != nullptr) {
+    snapshot.compensated = *compensated == true;
+  }
+  return snapshot;
+}
+
+}  // namespace tickprof

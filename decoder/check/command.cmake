@@ -1,1 +1,0 @@
-target_sources(tickprof PRIVATE check/call_graph.cpp check/check.cpp)

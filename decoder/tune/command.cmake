@@ -1,1 +1,0 @@
-target_sources(tickprof PRIVATE tune/plan.cpp)

@@ -1,1 +1,0 @@
-target_link_libraries(tickprof PRIVATE tickprof_viewer)
