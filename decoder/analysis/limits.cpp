@@ -114,10 +114,7 @@ class LimitReader {
   }
 
   Limit read_limit(const std::string& name, const toml::table& table) {
-    Form form = forms().at(name);
-    if (form.kind == Limit::Kind::kLatency && table.contains("from")) {
-      form.names = {"from", "to"};
-    }
+    const Form& form = forms().at(name);
     Limit limit;
     limit.kind = form.kind;
     limit.table = name;

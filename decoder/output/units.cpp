@@ -42,7 +42,10 @@ std::string Units::operator()(std::uint64_t ticks) const {
 }
 
 std::string Units::with_unit(std::uint64_t ticks) const {
-  return is_time() ? (*this)(ticks) : fmt::format("{} {}", grouped(ticks), unit_);
+  if (!is_time()) {
+    return fmt::format("{} {}", grouped(ticks), unit_);
+  }
+  return ticks != 0 ? (*this)(ticks) : "0 s";
 }
 
 std::string Units::moment(std::uint64_t ticks) const {

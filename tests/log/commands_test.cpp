@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "output/units.h"
 #include "support/command.h"
 
 namespace tickprof::test {
@@ -55,6 +56,10 @@ TEST(Report, GivesTimesPlacesAndTheFewThatMatter) {
   EXPECT_EQ(lines_of("report", {"--timing", "--ticks"})[2],
             "83.3% 83.3% 3 100 100 300 300 230 100 0 leaf shapes.c:13");
   EXPECT_EQ(lines_of("report", {"--rate", "2kHz"})[0], "12 events in 300.0 ms.");
+}
+
+TEST(Report, GivesNoTimeAtAllAUnitToo) {
+  EXPECT_EQ(Units(Recording{.ticks_per_second = 1000}).with_unit(0), "0 s");
 }
 
 TEST(Report, SortsAndFilters) {

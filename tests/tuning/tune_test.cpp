@@ -4,6 +4,7 @@
 
 #include "bench/workloads/workloads.h"
 #include "support/json.h"
+#include "tune/probe_costs.h"
 #include "tuning/accuracy.h"
 
 namespace tickprof::test {
@@ -71,6 +72,13 @@ TEST(Tune, TakesAWindow) {
   const Path file = scratch_dir() / "exclude.txt";
   run_tickprof_ok({"tune", run.elf, run.log, "--from", std::to_string(length / 2), "-o", file});
   EXPECT_EQ(rules_in(file), (Strings{"hot", "warm"}));
+}
+
+TEST(Tune, ChargesAProbeToAFunctionThatWasFoundOpen) {
+  tickprof::tune::ProbeCosts costs;
+  costs.on_enter({.function = 5, .seen = false});
+  costs.on_event({}, 0, {.raw = 30, .net = 23});
+  EXPECT_EQ(costs.all().at(5).probe_ticks, 30 - 23);
 }
 
 TEST(Tune, KeepsAFunctionWhoseProbesAreCheapAndSaysThatTheBudgetIsMissed) {
