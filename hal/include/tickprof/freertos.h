@@ -59,6 +59,14 @@ static inline TICKPROF_NO_INSTRUMENT uint32_t tickprof_freertos_flags(const char
     }                                                                           \
   } while (0)
 
+/* A task that suspends itself is seen to wait when it is switched out. */
+#define TICKPROF_FREERTOS_SUSPEND(task)                              \
+  do {                                                               \
+    if ((task) != TICKPROF_FREERTOS_RUNNING || !xSchedulerRunning) { \
+      tickprof_task_wait(task);                                      \
+    }                                                                \
+  } while (0)
+
 #define TICKPROF_FREERTOS_PRIORITY(task, action, priority)              \
   tickprof_kernel_event(task, (uint32_t)(action) | (uint32_t)(priority) \
                                                        << TICKPROF_KERNEL_PRIORITY_SHIFT)
@@ -83,6 +91,7 @@ static inline TICKPROF_NO_INSTRUMENT uint32_t tickprof_freertos_flags(const char
 #define traceTASK_CREATE(task) TICKPROF_FREERTOS_TASK_CREATE(task)
 #define traceTASK_DELETE(task) tickprof_task_delete(task)
 #define traceMOVED_TASK_TO_READY_STATE(task) tickprof_task_ready(task)
+#define traceTASK_SUSPEND(task) TICKPROF_FREERTOS_SUSPEND(task)
 #define traceTASK_SWITCHED_OUT() TICKPROF_FREERTOS_SWITCHED_OUT()
 #define traceTASK_SWITCHED_IN() TICKPROF_FREERTOS_SWITCHED_IN()
 
@@ -119,8 +128,10 @@ static inline TICKPROF_NO_INSTRUMENT uint32_t tickprof_freertos_flags(const char
 #define traceQUEUE_RECEIVE_FROM_ISR_FAILED(queue) \
   TICKPROF_FREERTOS_QUEUE_FROM_ISR(queue, TICKPROF_KERNEL_RECEIVE_FAILED)
 
-/* V9 starts its first task without traceTASK_SWITCHED_IN. This is its last hook before that. */
-#if !defined(portCONFIGURE_TIMER_FOR_RUN_TIME_STATS) && \
+/* Before V10.1 the first task starts without traceTASK_SWITCHED_IN, and this is the last hook
+ * before it. The kernel's ports for Posix, ARC and ESP32 define that hook themselves, later. */
+#if !defined(__unix__) && !defined(__APPLE__) && !defined(__arc__) && !defined(__XTENSA__) && \
+    !defined(portCONFIGURE_TIMER_FOR_RUN_TIME_STATS) &&                                       \
     !(defined(configGENERATE_RUN_TIME_STATS) && configGENERATE_RUN_TIME_STATS)
 #define portCONFIGURE_TIMER_FOR_RUN_TIME_STATS() TICKPROF_FREERTOS_SWITCHED_IN()
 #endif

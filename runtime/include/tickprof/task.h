@@ -20,8 +20,9 @@ void tickprof_task_delete(const void* task);
 /* The task can run now. */
 void tickprof_task_ready(const void* task);
 
-/* The running task can go on no longer; call it before the switch. A task that is switched out
- * without this counts as preempted. */
+/* The task can go on no longer. For the running task, call it before the switch: one that is
+ * switched out without this counts as preempted. It may also name a task that is not running, as
+ * when another suspends it. */
 void tickprof_task_wait(const void* task);
 
 /* From now on, code outside interrupts on this core belongs to `task`. */
