@@ -120,16 +120,19 @@ TICKPROF_INLINE void run() { timer::run(true); }
 TICKPROF_INLINE void serve() {
   Extension& self = own();
   const port::Mask before = port::mask();
+  // The first time, catch_up() has to tell the log that the counter is now extended.
+  const bool is_routine = self.is_served && self.debt != Debt::kCatchUp;
   self.is_served = true;
   update(self, true);
-  self.has_backlog = true;
+  self.debt = is_routine && self.unmatched <= 0 ? Debt::kBacklog : Debt::kCatchUp;
   // Before a delta could saturate, the time goes into the log; in halves, since it may not fit one.
   if (TICKPROF_UNLIKELY(kPeriodFillsDelta || self.backlog >> 31 != 0)) {
     const uint64_t half = self.backlog / 2;
     self.backlog -= half;
+    self.debt = Debt::kCatchUp;
     tickprof_heartbeat();
     self.backlog += half;
-    self.has_backlog = true;
+    self.debt = Debt::kCatchUp;
     tickprof_heartbeat();
   }
   port::unmask(before);
@@ -137,7 +140,7 @@ TICKPROF_INLINE void serve() {
 
 }  // namespace
 
-TICKPROF_HOT uint32_t tickprof::counters::extension::catch_up() {
+TICKPROF_HOT __attribute__((noinline)) uint32_t tickprof::counters::extension::catch_up() {
   Extension& self = own();
   update(self);
   if (self.is_served) {
@@ -145,7 +148,20 @@ TICKPROF_HOT uint32_t tickprof::counters::extension::catch_up() {
   }
   const uint32_t ticks = saturate(self.backlog);
   self.backlog = 0;
-  self.has_backlog = self.unmatched > 0;
+  self.debt = self.unmatched > 0 ? Debt::kCatchUp : Debt::kNone;
+  return ticks;
+}
+
+// The first probe after each overflow comes here. No calibration sees that, so it is kept short.
+TICKPROF_HOT uint32_t tickprof::counters::extension::pay_debt(uint32_t phase) {
+  Extension& self = own();
+  if (self.debt != Debt::kBacklog || phase < self.phase) {
+    return catch_up();
+  }
+  const uint32_t ticks = static_cast<uint32_t>(self.backlog) + (phase - self.phase);
+  self.backlog = 0;
+  self.debt = Debt::kNone;
+  self.phase = phase;
   return ticks;
 }
 

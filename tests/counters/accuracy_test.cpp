@@ -211,6 +211,17 @@ INSTANTIATE_TEST_SUITE_P(
                     Narrow{"Nrf16Extended", "microbit", kNrfTimerExtended, 16e6, 65536, true}),
     testing::PrintToStringParamName());
 
+TEST(SysTickCounter, ChargesLittleMoreToTheFirstCallAfterAnOverflow) {
+  const Report result =
+      report(build_and_run(lean({.sources = {"tests/counters/firmware/after_overflow.c"},
+                                 .definitions = {"TICKPROF_COUNTER=systick"}},
+                                {"extended_counter"})),
+             {"--raw"});
+  constexpr double kTicksPerInstruction = 1.6;
+  EXPECT_NEAR(static_cast<double>(function(result, "first").min_ticks),
+              static_cast<double>(function(result, "later").min_ticks), 25 * kTicksPerInstruction);
+}
+
 class OverflowSweep : public testing::TestWithParam<Narrow> {};
 
 TEST_P(OverflowSweep, TimeNeitherJumpsNorRunsBackwards) {

@@ -9,9 +9,12 @@ TICKPROF_INLINE uint32_t core();
 
 namespace tickprof::counters::extension {
 
+/// What the next reading must do about Extension::backlog: nothing, add it, or call catch_up().
+enum class Debt : uint8_t { kNone, kBacklog, kCatchUp };
+
 struct Extension {
-  uint32_t phase;    ///< Ticks into the period at the last reading.
-  bool has_backlog;  ///< The next reading must go through catch_up().
+  uint32_t phase;  ///< Ticks into the period at the last reading.
+  Debt debt;
   /// Overflows that were flagged but that no reading has shown yet; -1 for the reverse. A timer may
   /// raise its flag a tick before or after it wraps.
   int8_t unmatched;
@@ -28,6 +31,9 @@ TICKPROF_INLINE Extension& own() { return extensions[TICKPROF_CORES > 1 ? port::
 /// Returns the ticks since the last reading was handed on, saturating.
 uint32_t catch_up();
 
+/// The same, given a reading with no overflow flagged.
+uint32_t pay_debt(uint32_t phase);
+
 /// Returns the descriptor for the log.
 uint32_t start();
 
@@ -35,8 +41,8 @@ uint32_t start();
 TICKPROF_INLINE uint32_t advance(uint32_t& now, uint32_t phase, bool has_overflowed) {
   Extension& self = own();
   uint32_t ticks = phase - self.phase;
-  if (TICKPROF_UNLIKELY(has_overflowed || self.has_backlog || phase < self.phase)) {
-    ticks = catch_up();
+  if (TICKPROF_UNLIKELY(has_overflowed || self.debt != Debt::kNone || phase < self.phase)) {
+    ticks = has_overflowed ? catch_up() : pay_debt(phase);
   } else {
     self.phase = phase;
   }
