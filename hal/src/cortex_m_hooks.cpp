@@ -11,26 +11,15 @@
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH_ISA_THUMB >= 2 && \
     TICKPROF_PORT_HAS_HOOKS
 
-using namespace tickprof;
-using namespace tickprof::detail;
+#include <tickprof/port/assembly_hooks.h>
 
-static_assert(offsetof(State, hook_operand) == 0 && offsetof(State, key) == 4 &&
-                  offsetof(State, limit) == 8 && offsetof(State, cursor) == 12 &&
-                  offsetof(State, now) == 16 && offsetof(State, gate) == 20,
-              "The hooks load the first members of State with one instruction, in this order");
+using namespace tickprof::detail;
 
 // clang-format off
 
-#define TICKPROF_OPERANDS(call_kind)                                                      \
-  [kind] "i"(call_kind), [state] "i"(tickprof_state), [magic] "i"(kKeyMagic),             \
-  [cursor] "i"(offsetof(State, cursor)), [now] "i"(offsetof(State, now)),                 \
-  [gate] "i"(offsetof(State, gate)), [handler] "i"(offsetof(State, handler)),             \
-  [context_shift] "i"(kKeyContextShift), [page_shift] "i"(format::kPageShift),            \
-  [delta_bits] "i"(format::kDeltaBits), [slow] "i"(tickprof_slow_call)
-
-#define TICKPROF_LOAD_AND_TEST_GATE            \
-  "  ldrd  r2, r3, 9f                      \n" \
-  "  ldr   r1, [r3, %[gate]]               \n" \
+#define TICKPROF_LOAD_AND_TEST_GATE(state)     \
+  "  ldrd  r2, " state ", 9f               \n" \
+  "  ldr   r1, [" state ", %[gate]]        \n" \
   "  cbnz  r1, 8f                          \n"
 
 #define TICKPROF_CHECK_KEY(key, scratch)                          \
@@ -48,13 +37,15 @@ static_assert(offsetof(State, hook_operand) == 0 && offsetof(State, key) == 4 &&
 
 #include <tickprof/port/thumb_counter.h>
 
-// r0 function, r1 counter, r3 state, r4 key, r5 limit, r6 cursor, r7 last count, ip old mask
-#define TICKPROF_HOOK_BODY(call_kind) asm volatile(       \
-  TICKPROF_LOAD_AND_TEST_GATE                             \
+#define TICKPROF_QUERY_OPERAND
+
+// r0 function, r1 counter, r3 old mask, r4 key, r5 limit, r6 cursor, r7 last count, ip state
+#define TICKPROF_HOOK_TEXT                                \
+  TICKPROF_LOAD_AND_TEST_GATE("ip")                       \
   "  push  {r4-r7, lr}                                \n" \
-  "  mrs   ip, primask                                \n" \
+  "  mrs   r3, primask                                \n" \
   "  cpsid i                                          \n" \
-  "  ldm   r3, {r1, r4-r7}                            \n" \
+  "  ldm   ip, {r1, r4-r7}                            \n" \
   TICKPROF_CHECK_KEY("r4", "lr")                          \
   "  bne   2f                                         \n" \
   TICKPROF_READ_COUNTER                                   \
@@ -63,31 +54,29 @@ static_assert(offsetof(State, hook_operand) == 0 && offsetof(State, key) == 4 &&
   "  bne   3f                                         \n" \
   "  orr   r2, r2, r0, lsl %[kind]                    \n" \
   "  strd  r2, r4, [r6], #4                           \n" \
-  "  strd  r6, r1, [r3, %[cursor]]                    \n" \
-  "1: msr  primask, ip                                \n" \
+  "  strd  r6, r1, [ip, %[cursor]]                    \n" \
+  "  msr   primask, r3                                \n" \
   "  pop   {r4-r7, pc}                                \n" \
   "8: bx   lr                                         \n" \
-  "2: mov  r2, ip                                     \n" \
-  "  ldr   r3, 7f                                     \n" \
-  "  b     4f                                         \n" \
-  "3: str  r1, [r3, %[now]]                           \n" \
-  "  ldr   r3, [r3, %[handler]]                       \n" \
-  "4: movs r1, %[kind]                                \n" \
-  "  push  {ip}                                       \n" \
-  "  blx   r3                                         \n" \
-  "  pop   {ip}                                       \n" \
-  "  b     1b                                         \n" \
-  TICKPROF_LITERALS                                       \
-  "7: .word %c[slow]                                  \n" \
-  :: TICKPROF_OPERANDS(call_kind) : "memory")
+  "2: movs r1, %[kind]                                \n" \
+  "  mov   r2, r3                                     \n" \
+  "  pop   {r4-r7, lr}                                \n" \
+  "  b     %c[unread]                                 \n" \
+  "3: str  r1, [ip, %[now]]                           \n" \
+  "  movs  r1, %[kind]                                \n" \
+  "  pop   {r4-r7, lr}                                \n" \
+  "  ldr   pc, [ip, %[handler]]                       \n" \
+  TICKPROF_LITERALS
 
 #else
+
+#define TICKPROF_QUERY_OPERAND , [query] "i"(QueryAndResetPerformanceCounter)
 
 // The function's address, which is odd, closes the gate while the counter function runs; loading
 // it back with the rest puts it in a register that survives the call.
 // r4 &cursor, r5 key, r6 limit, r7 cursor, r8 now, r10 function, r11 old mask
-#define TICKPROF_HOOK_BODY(call_kind) asm volatile(       \
-  TICKPROF_LOAD_AND_TEST_GATE                             \
+#define TICKPROF_HOOK_TEXT                                \
+  TICKPROF_LOAD_AND_TEST_GATE("r3")                       \
   "  push  {r4-r8, r10, r11, lr}                      \n" \
   "  mrs   r11, primask                               \n" \
   "  cpsid i                                          \n" \
@@ -103,43 +92,35 @@ static_assert(offsetof(State, hook_operand) == 0 && offsetof(State, key) == 4 &&
   "  orr   r0, r0, r10, lsl %[kind]                   \n" \
   "  strd  r0, ip, [r7], #4                           \n" \
   "  stm   r4, {r7, r8, ip}                           \n" \
-  "1: msr  primask, r11                               \n" \
+  "  msr   primask, r11                               \n" \
   "  pop   {r4-r8, r10, r11, pc}                      \n" \
   "8: cmp  r1, %[stopped]                             \n" \
   "  bne   5f                                         \n" \
   "  bx    lr                                         \n" \
-  "5: push {r4-r8, r10, r11, lr}                      \n" \
-  "  mrs   r11, primask                               \n" \
+  "5: mrs  r2, primask                                \n" \
   "  cpsid i                                          \n" \
   "  b     4f                                         \n" \
   "2: str  r1, [r3, %[gate]]                          \n" \
-  "4: movs r1, %[kind]                                \n" \
   "  mov   r2, r11                                    \n" \
-  "  bl    %c[slow]                                   \n" \
-  "  b     1b                                         \n" \
+  "  pop   {r4-r8, r10, r11, lr}                      \n" \
+  "4: movs r1, %[kind]                                \n" \
+  "  b     %c[unread]                                 \n" \
   "3: strd r8, r5, [r4, %[now] - %c[cursor]]          \n" \
   "  mov   r2, r0                                     \n" \
   "  mov   r0, r10                                    \n" \
   "  movs  r1, %[kind]                                \n" \
-  "  ldr   r3, [r4, %[handler] - %c[cursor]]          \n" \
-  "  blx   r3                                         \n" \
-  "  b     1b                                         \n" \
-  TICKPROF_LITERALS                                       \
-  :: TICKPROF_OPERANDS(call_kind), [stopped] "i"(kGateStopped), \
-     [query] "i"(QueryAndResetPerformanceCounter) : "memory")
+  "  mov   r3, r11                                    \n" \
+  "  mov   ip, r4                                     \n" \
+  "  pop   {r4-r8, r10, r11, lr}                      \n" \
+  "  ldr   pc, [ip, %[handler] - %c[cursor]]          \n" \
+  TICKPROF_LITERALS
 
 #endif
 
+TICKPROF_NAKED_HOOKS([state] "i"(tickprof_state), [handler] "i"(offsetof(State, handler)),
+                     [context_shift] "i"(kKeyContextShift), [stopped] "i"(kGateStopped),
+                     [unread] "i"(tickprof_leave_unread) TICKPROF_QUERY_OPERAND)
+
 // clang-format on
-
-TICKPROF_HOOK __attribute__((naked, aligned(4))) void __cyg_profile_func_enter(
-    void* /*function*/, void* /*call_site*/) {
-  TICKPROF_HOOK_BODY(format::kEntry);
-}
-
-TICKPROF_HOOK __attribute__((naked, aligned(4))) void __cyg_profile_func_exit(void* /*function*/,
-                                                                              void* /*call_site*/) {
-  TICKPROF_HOOK_BODY(format::kExit);
-}
 
 #endif

@@ -9,6 +9,8 @@
 
 #if TICKPROF_PORT_HAS_RECORDS
 
+#include <tickprof/port/thumb_counter.h>
+
 using namespace tickprof;
 using namespace tickprof::detail;
 
@@ -37,18 +39,13 @@ TICKPROF_NO_INSTRUMENT void log_two(uint32_t a, uint32_t b, uint32_t first) {
 
 // clang-format off
 
-// r0 and r1 payload, r2 first word, r3 state, r4 counter's address and then ticks, r5 key,
-// r6 limit and then mark, r7 cursor, r8 now, r10 gate and so zero, r11 old mask, lr one
+// r0 and r1 payload, r2 first word, r3 state, r4 counter's address and then ticks, r5 key and then
+// mark, r6 limit, r7 cursor, r8 now, r10 gate and so zero, r11 old mask, lr one
 
 #ifdef TICKPROF_COUNTER_REGISTER
-#if defined(TICKPROF_COUNTER_DOWN) && TICKPROF_COUNTER_DOWN
-#define TICKPROF_ELAPSED "r8, ip"
-#else
-#define TICKPROF_ELAPSED "ip, r8"
-#endif
 #define TICKPROF_READ_TICKS                               \
   "  ldr   ip, [r4]                                   \n" \
-  "  sub   r4, " TICKPROF_ELAPSED "                   \n" \
+  "  sub   r4, " TICKPROF_ELAPSED("ip", "r8") "       \n" \
   "  str   ip, [r3, %[now]]                           \n"
 #else
 #define TICKPROF_READ_TICKS                               \
@@ -69,28 +66,34 @@ TICKPROF_NO_INSTRUMENT void log_two(uint32_t a, uint32_t b, uint32_t first) {
   "  ldm   r3, {r4-r8, r10}                           \n" \
   "  mrs   lr, primask                                \n"
 
-// `store` writes the payload and the zero behind it. Label 4 is for what does not fit here.
+// `store` writes the payload and the zero behind it. One carry chain checks the room, with a word
+// to spare for a gap, and the delta's size.
 #define TICKPROF_APPEND(store)                            \
   TICKPROF_READ_TICKS                                     \
+  "  ldr   r5, [r3, %[mark]]                          \n" \
+  "  bfi   r2, r4, #0, %[delta_bits]                  \n" \
   "  add   ip, r7, %[bytes] + 4                       \n" \
   "  cmp   ip, r6                                     \n" \
-  "  bhs   4f                                         \n" \
-  "  ldr   r6, [r3, %[mark]]                          \n" \
-  "  bfi   r2, r4, #0, %[delta_bits]                  \n" \
-  "  lsrs  ip, r4, %[delta_bits]                      \n" \
-  "  beq   2f                                         \n" \
-  "  cmp   r4, %[max_ticks]                           \n" \
-  "  bhs   4f                                         \n" \
-  "  and   ip, ip, #15                                \n" \
-  "  orr   ip, ip, %[gap_tag]                         \n" \
-  "  bfi   r4, ip, #0, #16                            \n" \
-  "  str   r4, [r7], #4                               \n" \
-  "  adds  r6, #4                                     \n" \
+  "  adcs  lr, r10, r4, lsr %[delta_bits]             \n" \
+  "  bne   6f                                         \n" \
   "2:" store                                              \
   "  str   r2, [r7], %[bytes] + 4                     \n" \
-  "  adds  r6, %[bytes]                               \n" \
+  "  adds  r5, %[bytes]                               \n" \
   "  str   r7, [r3, %[cursor]]                        \n" \
-  "  str   r6, [r3, %[mark]]                          \n"
+  "  str   r5, [r3, %[mark]]                          \n"
+
+// Label 4 is for what does not fit here.
+#define TICKPROF_APPEND_GAP                               \
+  "6: cmp  ip, r6                                     \n" \
+  "  bhs   4f                                         \n" \
+  "  cmp   r4, %[max_ticks]                           \n" \
+  "  bhs   4f                                         \n" \
+  "  and   lr, lr, #15                                \n" \
+  "  orr   lr, lr, %[gap_tag]                         \n" \
+  "  bfi   r4, lr, #0, #16                            \n" \
+  "  strd  r4, r10, [r7], #4                          \n" \
+  "  adds  r5, #4                                     \n" \
+  "  b     2b                                         \n"
 
 #define TICKPROF_RETURN                                   \
   "1: msr  primask, r11                               \n" \
@@ -122,6 +125,7 @@ TICKPROF_NO_INSTRUMENT __attribute__((naked, aligned(4))) void tickprof::detail:
     "  str   r10, [r7, #12]                             \n"
     "  strd  r0, r1, [r7, #4]                           \n")
     TICKPROF_RETURN
+    TICKPROF_APPEND_GAP
     "4: mov  r3, r4                                     \n"
     "  bl    %c[append]                                 \n"
     "  b     1b                                         \n"
@@ -150,6 +154,7 @@ TICKPROF_NO_INSTRUMENT __attribute__((naked, aligned(4))) void tickprof_task_swi
     "3: ldr  r3, [r3, %[buffer]]                        \n"
     "  str   r0, [r3, %[task]]                          \n"
     TICKPROF_RETURN
+    TICKPROF_APPEND_GAP
     "4: push {r0, r3}                                   \n"
     "  mov   r3, r4                                     \n"
     "  bl    %c[append]                                 \n"

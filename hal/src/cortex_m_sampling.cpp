@@ -1,26 +1,29 @@
-// Sampling on Cortex-M: a sample in Thumb-2, and SysTick shared between samples and ticks.
+// A sample in Thumb-2. runtime/src/sampling.cpp says the same in C++.
 
 #include <tickprof/detail/samples.h>
 #include <tickprof/sampling.h>
 
-#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#if TICKPROF_PORT_HAS_SAMPLES
+
+#include <tickprof/port/thumb_counter.h>
 
 using namespace tickprof;
 using namespace tickprof::detail;
 
-#if TICKPROF_PORT_HAS_SAMPLES
+namespace {
+
+TICKPROF_NO_INSTRUMENT void append_sample(uint32_t pc, uint32_t ticks, uint32_t exception) {
+  const uint32_t payload[] = {pc, 0, exception};
+  append_record(kSampleRecord, payload, ticks);
+}
+
+}  // namespace
 
 // clang-format off
 
-#if defined(TICKPROF_COUNTER_DOWN) && TICKPROF_COUNTER_DOWN
-#define TICKPROF_ELAPSED "r8, r4"
-#else
-#define TICKPROF_ELAPSED "r4, r8"
-#endif
-
-// The ticks go in the payload, so that a long interval needs no Gap word. All that is rare starts
-// again in C++: a full block or a stopped recorder (whose limit is null), a very long interval, and
-// a mask that was set already, since this may then be an NMI inside a hook.
+// The ticks go in the payload, so that a long interval needs no Gap word. A full block and a very
+// long interval are for append_sample(). It all starts again in C++ with no limit, as when stopped,
+// and with a mask that was set already, since this may then be an NMI inside a hook.
 // r0 pc, r1 ticks, r2 exception, r3 state, r4 counter, r6 limit, r7 cursor, r8 last count
 TICKPROF_NO_INSTRUMENT __attribute__((naked, aligned(4))) void tickprof_sample(
     uintptr_t /*pc*/, uint32_t /*context*/) {
@@ -33,19 +36,24 @@ TICKPROF_NO_INSTRUMENT __attribute__((naked, aligned(4))) void tickprof_sample(
     "  ldm   r3, {r4-r8}                                \n"
     "  cbz   r6, 2f                                     \n"
     "  ldr   r4, [r4]                                   \n"
-    "  sub   r1, " TICKPROF_ELAPSED "                   \n"
+    "  sub   r1, " TICKPROF_ELAPSED("r4", "r8") "           \n"
     "  add   r8, r7, #20                                \n"
     "  cmp   r8, r6                                     \n"
     "  adcs  r5, ip, r1, lsr #23                        \n"
-    "  bne   2f                                         \n"
+    "  bne   3f                                         \n"
     "  stmdb r8, {r0-r2, r5}                            \n"
     "  str   lr, [r7], #16                              \n"
     "  strd  r7, r4, [r3, %[cursor]]                    \n"
     "  ldr   r0, [r3, %[mark]]                          \n"
     "  adds  r0, #12                                    \n"
     "  str   r0, [r3, %[mark]]                          \n"
-    "  cpsie i                                          \n"
+    "1: cpsie i                                         \n"
     "  pop   {r4-r8, pc}                                \n"
+    "3: cmp  ip, #0                                     \n"
+    "  bne   2f                                         \n"
+    "  str   r4, [r3, %[cursor] + 4]                    \n"
+    "  bl    %c[append]                                 \n"
+    "  b     1b                                         \n"
     "2: msr  primask, ip                                \n"
     "  pop   {r4-r8, lr}                                \n"
     "  mov   r1, r2                                     \n"
@@ -54,88 +62,11 @@ TICKPROF_NO_INSTRUMENT __attribute__((naked, aligned(4))) void tickprof_sample(
     "9: .word %c[state], %c[record]                     \n"
     :: [state] "i"(tickprof_state), [record] "i"(kSampleRecord), [slow] "i"(log_sample),
        [cursor] "i"(offsetof(State, cursor)), [mark] "i"(offsetof(State, mark)),
-       [exception_bits] "i"(kExceptionBits) : "memory");
+       [append] "i"(append_sample), [exception_bits] "i"(kExceptionBits) : "memory");
 }
 
 // clang-format on
 
 static_assert(kMaxUnsyncedTicks == 1U << 23, "tickprof_sample() has this limit too");
-
-#endif
-
-namespace {
-
-constexpr uintptr_t kSysTickReload = 0xE000E014;
-
-/// The handler must have run before SysTick fires again, so nothing is planned closer than this.
-constexpr uint32_t kMinCounts = 1000;
-
-/// A new reload value takes effect only when SysTick next fires, so each interrupt plans the one
-/// after next. Samples and ticks have a schedule each, and the earlier one goes first.
-struct Schedule {
-  tickprof_jitter jitter;
-  uint32_t tick_counts;  ///< The application's period; 0 while SysTick is left alone.
-  uint32_t to_tick;      ///< From the last planned interrupt.
-  uint32_t to_sample;
-  uint8_t planned;  ///< What the next two interrupts are for, two bits each.
-};
-
-constexpr uint8_t kForTick = 1;
-constexpr uint8_t kForSample = 2;
-
-Schedule schedules[TICKPROF_CORES];
-
-TICKPROF_INLINE Schedule& schedule() { return schedules[TICKPROF_CORES > 1 ? port::core() : 0]; }
-
-TICKPROF_INLINE volatile uint32_t& reload() {
-  return *reinterpret_cast<volatile uint32_t*>(kSysTickReload);
-}
-
-TICKPROF_INLINE uint8_t plan_interrupt(Schedule& own) {
-  const bool samples = own.jitter.mean != 0;
-  const bool sample_first = samples && own.to_sample + kMinCounts <= own.to_tick;
-  const bool sample_too = samples && own.to_sample < own.to_tick + kMinCounts;
-  const uint32_t counts = sample_first ? own.to_sample : own.to_tick;
-  reload() = counts - 1;
-  own.to_tick = sample_first ? own.to_tick - counts : own.tick_counts;
-  own.to_sample = sample_too ? tickprof_jitter_next(&own.jitter) : own.to_sample - counts;
-  return (sample_first ? 0 : kForTick) | (sample_too ? kForSample : 0);
-}
-
-}  // namespace
-
-TICKPROF_NO_INSTRUMENT bool tickprof_systick_sampling_interval(uint32_t counts) {
-  if constexpr ((counter::kDescriptor & format::kCounterIdMask) == format::kCounterSysTick) {
-    return counts == 0;
-  }
-  Schedule& own = schedule();
-  const port::Mask before = port::mask();
-  own.jitter.mean = counts == 0 || counts > 2 * kMinCounts ? counts : 2 * kMinCounts;
-  own.to_sample = own.jitter.mean;
-  port::unmask(before);
-  return true;
-}
-
-TICKPROF_NO_INSTRUMENT bool tickprof_systick_sample(uintptr_t pc, uint32_t xpsr) {
-  Schedule& own = schedule();
-  // Only here is SysTick known to be set up: sampling may start before the kernel does.
-  if (own.tick_counts == 0 && own.jitter.mean != 0) {
-    own.tick_counts = reload() + 1;
-    own.to_tick = own.tick_counts;
-    own.planned = kForTick | kForTick << 2;
-  }
-  uint8_t purpose = tickprof_is_sampling() ? kForTick | kForSample : kForTick;
-  if (own.tick_counts != 0) {
-    purpose = own.planned & (kForTick | kForSample);
-    const bool is_settled = own.jitter.mean == 0 && reload() + 1 == own.tick_counts &&
-                            own.planned == (kForTick | kForTick << 2);
-    own.planned = static_cast<uint8_t>(own.planned >> 2 | plan_interrupt(own) << 2);
-    own.tick_counts = is_settled ? 0 : own.tick_counts;
-  }
-  if ((purpose & kForSample) != 0) {
-    tickprof_sample(pc, xpsr);
-  }
-  return (purpose & kForTick) != 0;
-}
 
 #endif

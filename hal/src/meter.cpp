@@ -26,9 +26,6 @@ constexpr int kCostRounds = 8;
 constexpr uint32_t kFirstCounter =
     (counter::kDescriptor & format::kCounterIdMask) == format::kCounterPmuEvent ? 1 : 0;
 
-TICKPROF_INLINE bool can_count(uint32_t slot, uint32_t /*event*/) {
-  return kFirstCounter + slot < pmu_registers::event_counters();
-}
 TICKPROF_INLINE void enable_event(uint32_t slot, uint32_t event) {
   pmu_registers::enable(kFirstCounter + slot, event);
 }
@@ -37,6 +34,20 @@ TICKPROF_INLINE uint32_t read_event(uint32_t slot) {
 }
 /// Keeps the core from reading the counter out of order.
 TICKPROF_INLINE void settle() { asm volatile("isb" ::: "memory"); }
+
+/// In Secure state the event counters may be there but prohibited. Only trying one tells.
+TICKPROF_INLINE bool can_count(uint32_t slot, uint32_t /*event*/) {
+  constexpr uint32_t kCycles = 0x11;
+  if (kFirstCounter + slot >= pmu_registers::event_counters()) {
+    return false;
+  }
+  enable_event(slot, kCycles);
+  const uint32_t began = read_event(slot);
+  for (int round = 0; round < kCostRounds; ++round) {
+    settle();
+  }
+  return read_event(slot) != began;
+}
 
 #elif defined(TICKPROF_HAS_MINSTRET)
 
@@ -65,14 +76,15 @@ TICKPROF_INLINE uint32_t less(uint32_t amount, uint32_t cost) {
 }
 
 constexpr uint32_t kTicks = TICKPROF_METER_EVENTS;  ///< Their index in `began` and `cost`.
-constexpr unsigned kDividerLog2 = counter::kDescriptor >> 16 & 0xF;
+constexpr unsigned kDividerLog2 = divider_log2(counter::kDescriptor);
 
 }  // namespace
 
 TICKPROF_NO_INSTRUMENT __attribute__((noinline)) void tickprof_meter_start(tickprof_meter* meter) {
   for (uint32_t slot = 0; slot < meter->event_count; ++slot) {
     enable_event(slot, meter->event_kinds[slot]);
-    meter->began[slot] = read_event(slot);
+    // Volatile, or on a core without events the loop could become a call of memset.
+    static_cast<volatile uint32_t&>(meter->began[slot]) = read_event(slot);
   }
   read_since(meter->began[kTicks]);
   settle();
@@ -115,7 +127,7 @@ TICKPROF_NO_INSTRUMENT bool tickprof_meter_init(tickprof_meter* meter, const uin
     meter->cost[slot] = 0;
   }
   meter->event_count = static_cast<uint32_t>(count);
-  if ((ensure_started() >> 16 & 0xF) != kDividerLog2) {
+  if (divider_log2(ensure_started()) != kDividerLog2) {
     return false;
   }
 

@@ -27,7 +27,8 @@ TICKPROF_NO_INSTRUMENT void finish_block(State& s, port::Mask before) {
 TICKPROF_INLINE bool is_overdue(const State& s) {
   const auto* header = reinterpret_cast<const format::BlockHeader*>(s.block);
   return s.buffer->mode == TICKPROF_STREAM && s.rate != 0 &&
-         counter::time_of(s.now) - header->position.time_low > s.rate >> kFlushRateShift;
+         counter::time_of(s.now) - header->position.time_low > s.rate >>
+             (kFlushRateShift + divider_log2(s));
 }
 
 /// The kind of the next frame, or 0.
@@ -37,20 +38,12 @@ TICKPROF_INLINE uint32_t choose_frame(State& s, port::Mask before) {
     finish_block(s, before);
   }
   waiting -= s.cursor != nullptr ? 1 : 0;
-  if (s.due == 0 || (waiting == 0 && s.live == kLiveMagic)) {
+  if (s.due == 0 || (waiting == 0 && s.gate != kGateStopped)) {
     return 0;
   }
-  if ((s.due & bit(format::kSessionFrame)) != 0) {
-    return format::kSessionFrame;
-  }
-  if ((s.due & bit(format::kAnnexFrame)) != 0) {
-    return format::kAnnexFrame;
-  }
-  return waiting != 0 ? format::kBlockFrame : format::kEndFrame;
-}
-
-TICKPROF_INLINE uint32_t frame_words(const uint32_t* frame) {
-  return frame[1] & format::kHeadLengthMask;
+  uint32_t kind = waiting != 0 ? format::kBlockFrame : format::kEndFrame;
+  kind = (s.due & bit(format::kAnnexFrame)) != 0 ? format::kAnnexFrame : kind;
+  return (s.due & bit(format::kSessionFrame)) != 0 ? format::kSessionFrame : kind;
 }
 
 }  // namespace
@@ -66,7 +59,6 @@ TICKPROF_NO_INSTRUMENT uint32_t* next_frame(State& s) {
     const port::Mask before = port::mask();
     s.sending = static_cast<uint8_t>(choose_frame(s, before));
     port::unmask(before);
-    s.sent = 0;
   }
   const auto kind = static_cast<format::FrameKind>(s.sending);
   if (kind == format::kBlockFrame) {
@@ -92,7 +84,7 @@ TICKPROF_NO_INSTRUMENT void release_frame(State& s) {
     // The last block of a run is followed by the annex as it was at the stop.
     const uint32_t unsent = ++s.unsent;
     if (unsent % kBlocksPerSession == 0 ||
-        (s.live != kLiveMagic && unsent == position(s).sequence && s.buffer->annex_words != 0)) {
+        (s.gate == kGateStopped && unsent == position(s).sequence && s.buffer->annex_words != 0)) {
       due |= bit(format::kSessionFrame);
     }
   }
@@ -110,23 +102,19 @@ TICKPROF_NO_INSTRUMENT size_t tickprof_drain_peek(const void** data) {
   if (frame == nullptr) {
     return 0;
   }
-  const uint32_t words = frame_words(frame);
   if (fresh) {
-    seal(frame);
+    s.left = static_cast<uint16_t>(seal(frame));
   }
-  *data = reinterpret_cast<const uint8_t*>(frame) + s.sent;
-  return size_t{words} * 4 - s.sent;
+  *data = reinterpret_cast<const uint8_t*>(frame + (frame[1] & format::kHeadLengthMask)) - s.left;
+  return s.left;
 }
 
 TICKPROF_NO_INSTRUMENT void tickprof_drain_consume(size_t size) {
   State& s = state();
-  if (s.sending == 0) {
-    return;
-  }
-  if (s.sent + size >= size_t{frame_words(next_frame(s))} * 4) {
+  if (size < s.left) {
+    s.left = static_cast<uint16_t>(s.left - size);
+  } else if (s.sending != 0) {
     release_frame(s);
-  } else {
-    s.sent = static_cast<uint16_t>(s.sent + size);
   }
 }
 

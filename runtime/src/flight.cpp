@@ -3,14 +3,9 @@
 
 #include <tickprof/detail/recorder.h>
 #include <tickprof/flight.h>
-#include <tickprof/state_layout.h>
 
 using namespace tickprof;
 using namespace tickprof::detail;
-
-static_assert(sizeof(State) == format::state_size(sizeof(void*)) &&
-                  offsetof(State, buffer) == format::state_buffer_offset(sizeof(void*)),
-              "State has changed: update state_layout.h");
 
 namespace {
 
@@ -102,14 +97,11 @@ TICKPROF_NO_INSTRUMENT bool tickprof_recover(void* buffer, size_t size) {
   while (kept < header->blocks && is_whole(header, opened - kept - 1)) {
     ++kept;
   }
-  if (header->annex_words != 0) {
-    annex(header)[0] = format::kFrameMagic;
-    annex(header)[1] = frame_head(format::kAnnexFrame, header->annex_words);
-  }
+  write_annex_head(header);
 
   s.unsent = opened - kept;
   s.sending = 0;
-  s.due = 1U << format::kSessionFrame | 1U << format::kEndFrame;
+  s.due = kAllDue;
   asm volatile("" ::: "memory");
   s.buffer = header;
   return true;

@@ -4,8 +4,6 @@
 
 #if !TICKPROF_PORT_HAS_HOOKS && !defined(TICKPROF_PIN_MAP)
 
-#include <tickprof/detail/hook_exits.h>
-
 using namespace tickprof;
 using namespace tickprof::detail;
 
@@ -18,6 +16,12 @@ TICKPROF_INLINE void hook(const void* function, format::CallKind kind) {
   }
   const uint32_t address = port::link_address(function);
   const port::Mask before = port::mask();
+#ifdef TICKPROF_PORT_IS_HOST
+  if (port::turns_away(before)) {
+    port::unmask(before);
+    return;
+  }
+#endif
   const uint32_t context = port::kHasExceptionNumber ? port::context() : 0;
   if (TICKPROF_UNLIKELY(s.key != key_of(address, context) || !port::mask_took_effect() ||
                         (counter::kCallsOut && s.gate != kGateOpen))) {
@@ -30,8 +34,7 @@ TICKPROF_INLINE void hook(const void* function, format::CallKind kind) {
     tickprof_leave_read(address, kind, ticks, before);
     return;
   }
-  cursor[1] = 0;
-  cursor[0] = (port::kCodeAddressesAreOdd ? address : address | 1) << kind | ticks;
+  put_word(cursor, (port::kCodeAddressesAreOdd ? address : address | 1) << kind | ticks);
   s.cursor = cursor + 1;
   port::unmask(before);
 }

@@ -163,7 +163,7 @@ TICKPROF_NO_INSTRUMENT size_t tickprof_drain_packed_peek(const void** data) {
     if (s.sending == format::kBlockFrame && pack(p, frame)) {
       release_frame(s);
     } else {
-      seal(frame);
+      s.left = static_cast<uint16_t>(seal(frame));
     }
   }
   if (p.size == 0) {

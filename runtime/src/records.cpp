@@ -12,17 +12,9 @@ TICKPROF_NO_INSTRUMENT void log_record(uint32_t first, const uint32_t* payload) 
   if (s.gate == kGateStopped) {
     return;
   }
-  const uint32_t events = (first >> format::kRecordKindShift & format::kCountedKind) != 0 ? 1 : 0;
-  const uint32_t length = first >> format::kRecordLengthShift;
   const port::Mask before = port::mask();
-  if (admit(s, before, events)) {
-    // A record has no function, so it keeps the page of the events around it.
-    const uint32_t address = (s.key + kKeyMagic) << format::kPageShift;
-    // Volatile, or the loop could become a call of the firmware's memcpy.
-    volatile uint32_t* out = append(address, first, read_ticks(s), 1 + length, events);
-    for (uint32_t i = 0; out != nullptr && i < length; ++i) {
-      out[i] = payload[i];
-    }
+  if (admit(s, before, events_in(first))) {
+    append_record(first, payload, read_ticks(s));
   }
   port::unmask(before);
 }

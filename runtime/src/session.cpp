@@ -19,13 +19,11 @@ extern const uint32_t tickprof_counter_descriptor;
 __attribute__((used)) const uint32_t tickprof_counter_descriptor = counter::kDescriptor;
 }
 
-Extension* tickprof::detail::extensions;
+uint32_t (*tickprof::detail::notify_extensions)(Notice notice, uint32_t* buffer_words);
 
 namespace {
 
 constexpr size_t kMinBufferBytes = 256;
-constexpr uint32_t kMinBlockAreaWords = kMinBufferBytes / 4 - format::kBufferHeaderWords;
-constexpr uint32_t kFrameOverheadWords = 3;
 
 TICKPROF_INLINE uint32_t firmware_hash() {
   // Code can start at address 0, which the compiler must not take for a null pointer.
@@ -40,13 +38,8 @@ TICKPROF_INLINE uint32_t firmware_hash() {
   return hash;
 }
 
-/// Returns the annex words that the extensions want.
-TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* area) {
-  uint32_t words = 0;
-  for (Extension* each = extensions; each != nullptr; each = each->next) {
-    words += each->notify(notice, notice < Notice::kStarted ? area : area + words);
-  }
-  return words;
+TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* buffer_words) {
+  return notify_extensions != nullptr ? notify_extensions(notice, buffer_words) : 0;
 }
 
 /// A ring gives up a block at a time and a stream sends one at a time, so they get several even in
@@ -59,83 +52,77 @@ TICKPROF_INLINE uint32_t count_blocks(uint32_t words, tickprof_mode mode) {
   return words >= 200 ? 4 : 2;
 }
 
-/// Volatile, or the loop could become a call of the firmware's memset.
-TICKPROF_NO_INSTRUMENT void clear(void* from, const void* to) {
-  for (auto* word = static_cast<volatile uint32_t*>(from); word != to; ++word) {
-    *word = 0;
-  }
-}
-
-}  // namespace
-
-TICKPROF_NO_INSTRUMENT void tickprof::detail::extend(Extension& extension) {
+TICKPROF_INLINE bool is_privileged() {
   const port::Mask before = port::mask();
-  Extension** link = &extensions;
-  while (*link != nullptr && *link != &extension) {
-    link = &(*link)->next;
-  }
-  *link = &extension;
-  port::unmask(before);
-}
-
-TICKPROF_NO_INSTRUMENT bool tickprof_start(void* buffer, size_t size, tickprof_mode mode) {
-  port::Mask before = port::mask();
   const bool privileged = port::mask_took_effect();
   port::unmask(before);
-  if (&tickprof_before_start != nullptr) {
-    tickprof_before_start();
-  }
-  auto buffer_words = static_cast<uint32_t>(size / 4);
-  uint32_t annex_words = notify(Notice::kPlanning, &buffer_words);
-  annex_words += annex_words != 0 ? kFrameOverheadWords : 0;
-  if (!privileged || buffer == nullptr || reinterpret_cast<uintptr_t>(buffer) % 4 != 0 ||
-      size / 4 < format::kBufferHeaderWords + kMinBlockAreaWords + annex_words ||
-      annex_words > format::kMaxFrameWords || static_cast<uint32_t>(mode) > TICKPROF_STREAM) {
-    return false;
-  }
-  tickprof_stop();
+  return privileged;
+}
 
-  State& s = state();
-  auto* header = static_cast<format::BufferHeader*>(buffer);
-  uint32_t* annex_frame = annex(header);
-  s.buffer = nullptr;  // Keeps away a drain that interrupts the start.
-  asm volatile("" ::: "memory");
-  clear(header, annex_frame);
-  const auto words = static_cast<uint32_t>(size / 4 - format::kBufferHeaderWords - annex_words);
+/// `words` is what the header and the annex leave of the buffer.
+TICKPROF_INLINE void lay_out(format::BufferHeader* header, uint32_t words, uint32_t annex_words,
+                             tickprof_mode mode) {
+  clear(header, header + 1);
+  header->mode = static_cast<uint16_t>(mode);
+  header->annex_words = static_cast<uint16_t>(annex_words);
   header->blocks = count_blocks(words, mode);
   header->block_words = static_cast<uint16_t>(words / header->blocks);
-  header->annex_words = static_cast<uint16_t>(annex_words);
-  header->mode = static_cast<uint16_t>(mode);
   header->check = format::buffer_check(*header);
   format::Session& session = header->session;
   session.magic = format::kFrameMagic;
   session.head = frame_head(format::kSessionFrame, format::kSessionFrameWords);
   session.firmware = firmware_hash();
   session.counter = counter::start();
+}
 
+TICKPROF_INLINE void go_live(State& s) {
+  format::BufferHeader* header = s.buffer;
+  // Up to the first block's magic, which the calibration has left.
+  clear(&header->session.position, block_slot(header, 0) + 1);
+  const port::Mask before = port::mask();
+  header->magic = format::kBufferMagic;
+  s.due = kAllDue;
+  header->session.position.rate = s.rate;
+  open_gate(s);
+  read_ticks(s);
+  header->session.position.time_low = counter::time_of(s.now);
+  notify(Notice::kStarted, nullptr);
+  port::unmask(before);
+}
+
+}  // namespace
+
+TICKPROF_NO_INSTRUMENT bool tickprof_start(void* buffer, size_t size, tickprof_mode mode) {
+  if (!is_privileged() || buffer == nullptr || reinterpret_cast<uintptr_t>(buffer) % 4 != 0 ||
+      static_cast<uint32_t>(mode) > TICKPROF_STREAM) {
+    return false;
+  }
+  if (&tickprof_before_start != nullptr) {
+    tickprof_before_start();
+  }
+  auto words = static_cast<uint32_t>(size / 4);
+  const uint32_t annex_words = notify(Notice::kPlanning, &words);
+  if (words < kMinBufferBytes / 4 + annex_words || annex_words > format::kMaxFrameWords) {
+    return false;
+  }
+  tickprof_stop();
+
+  State& s = state();
+  auto* header = static_cast<format::BufferHeader*>(buffer);
+  s.buffer = nullptr;  // Keeps away a drain that interrupts the start.
+  asm volatile("" ::: "memory");
+  lay_out(header, words - format::kBufferHeaderWords - annex_words, annex_words, mode);
   s.due = 0;
   s.sending = 0;
   s.unsent = 0;
+  s.block = block_slot(header, 0);
   s.handler = log_call;
   s.hook_operand = port::hook_operand(&s.cursor);
   asm volatile("" ::: "memory");
   s.buffer = header;
-  notify(Notice::kCalibrating, annex_frame + 2);
+  notify(Notice::kCalibrating, nullptr);
   calibrate(s);
-
-  close_block(s);
-  clear(&session.position, annex_frame + annex_words);
-  before = port::mask();
-  annex_frame[0] = format::kFrameMagic;
-  annex_frame[1] = frame_head(format::kAnnexFrame, annex_words);
-  header->magic = format::kBufferMagic;
-  s.due = 1U << format::kSessionFrame | 1U << format::kEndFrame;
-  session.position.rate = s.rate;
-  open_gate(s);
-  read_ticks(s);
-  session.position.time_low = counter::time_of(s.now);
-  notify(Notice::kStarted, annex_frame + 2);
-  port::unmask(before);
+  go_live(s);
   return true;
 }
 
@@ -144,13 +131,12 @@ TICKPROF_NO_INSTRUMENT void tickprof_stop(void) {
   if (s.live != kLiveMagic) {
     return;
   }
-  notify(Notice::kStopping, annex(s.buffer) + 2);
+  notify(Notice::kStopping, nullptr);
   const port::Mask before = port::mask();
   const uint32_t ticks = admit(s, before, 0) ? read_ticks(s) : 0;
   shut_gate(s);
   asm volatile("" ::: "memory");
   sync_position(s, ticks);
-  sync_position(s, 0);
   close_block(s);
   port::unmask(before);
   clean_cache(s.buffer, static_cast<size_t>(block_slot(s.buffer, s.buffer->blocks) -

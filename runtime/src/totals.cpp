@@ -10,24 +10,20 @@ using namespace tickprof::detail::counting;
 
 namespace {
 
-TICKPROF_NO_INSTRUMENT void clear(void* from, size_t bytes) {
-  for (auto* word = static_cast<volatile uint32_t*>(from); bytes != 0; bytes -= 4) {
-    *word++ = 0;
-  }
-}
-
 TICKPROF_NO_INSTRUMENT void reset(Totals& t, uint32_t* annex) {
   t.loss = reinterpret_cast<format::TotalsLossRecord*>(annex);
   t.loss->first = format::record_word(format::kTotalsLoss, kLossWords - 1);
   t.rows = reinterpret_cast<Row*>(annex + kLossWords);
+  t.first_self = &t.rows->self;
+  t.ticks_left = 0;
   auto* frames = reinterpret_cast<Frame*>(t.stacks + t.stack_count);
   for (uint32_t i = 0; i <= t.stack_count; ++i) {
     const bool is_spill = i == t.stack_count;
     Stack& stack = is_spill ? t.spill : t.stacks[i];
-    clear(&stack, sizeof stack);
-    stack.bottom = is_spill ? &t.spill_frame : frames + size_t{i} * (t.depth + 1);
+    clear(&stack, &stack + 1);
+    stack.bottom = is_spill ? &t.spill_frame : frames + size_t{i} * (t.depth + 1) + t.depth;
     stack.top = stack.bottom;
-    stack.last = stack.bottom + (is_spill ? 0 : t.depth);
+    stack.last = stack.bottom - (is_spill ? 0 : t.depth);
     stack.bottom->self = &stack.outside;
     stack.bottom->address = 0;
   }
@@ -39,20 +35,19 @@ TICKPROF_NO_INSTRUMENT void reset(Totals& t, uint32_t* annex) {
 TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* annex) {
   State& s = state();
   Totals& t = totals();
-  const bool is_ours = notice == Notice::kStopping ? s.handler == count_call : t.starting;
+  const bool is_ours = notice == Notice::kStopping ? s.handler == kHandler : t.starting;
   if (!is_ours) {
     t.rows = notice == Notice::kStarted ? nullptr : t.rows;
     return 0;
   }
   if (notice == Notice::kCalibrating) {
     s.buffer->mode = kModeWithoutBlocks;
-    s.handler = count_call;
-    s.block = block_slot(s.buffer, 0);  // Calibration expects one to have been opened.
+    s.handler = kHandler;
     t.row_count = t.planned_rows;
     t.stacks = t.planned_stacks;
     t.stack_count = t.planned_contexts;
     t.depth = t.planned_depth;
-    clear(annex, (kLossWords + size_t{t.row_count} * kRowWords) * 4);
+    clear(annex, annex + kLossWords + size_t{t.row_count} * kRowWords);
     reset(t, annex);
   } else if (notice == Notice::kStarted) {
     const auto positive = [](uint32_t cost) TICKPROF_NO_INSTRUMENT {
@@ -78,7 +73,7 @@ Extension extension = {notify, nullptr};
 
 TICKPROF_NO_INSTRUMENT bool read_row(const Row* row, tickprof_totals* out) {
   const auto positive = [](int64_t ticks) TICKPROF_NO_INSTRUMENT {
-    return static_cast<uint64_t>(ticks > 0 ? ticks : 0);
+    return static_cast<uint64_t>(ticks > 0 ? ticks : 0) << divider_log2(state());
   };
   const port::Mask before = port::mask();
   const bool is_used = row != nullptr && row->address != 0;

@@ -12,7 +12,10 @@ Totals all_totals[TICKPROF_CORES];
 constexpr uint32_t kMaxProbes = 32;
 
 TICKPROF_INLINE Row* home_of(const Totals& t, uint32_t address) {
-  return t.rows + ((address * 0x9E3779B1U >> 16) * t.row_count >> 16);
+  const uint32_t hash = address * kSpread;
+  // Some cores have no long multiply, and the library's could carry probes.
+  return t.rows + (TICKPROF_PORT_HAS_TOTALS ? uint64_t{hash} * t.row_count >> 32
+                                            : (hash >> 16) * t.row_count >> 16);
 }
 
 TICKPROF_HOT Row* find_row(const Totals& t, uint32_t address) {
@@ -38,8 +41,8 @@ TICKPROF_HOT static Row* claim_row(Totals& t, uint32_t address) {
 }
 
 TICKPROF_INLINE void pass_time(Totals& t, uint32_t ticks) {
-  const uint32_t carry = __builtin_add_overflow(t.fraction, t.cost_fraction, &t.fraction) ? 1 : 0;
-  const int64_t net = int64_t{ticks} - (t.cost + carry);
+  const uint32_t borrow = __builtin_sub_overflow(t.fraction, t.cost_fraction, &t.fraction) ? 1 : 0;
+  const int64_t net = int64_t{ticks} - (t.cost + borrow);
   Stack& stack = *t.current;
   stack.clock += net;
   *stack.top->self += net;
@@ -47,7 +50,7 @@ TICKPROF_INLINE void pass_time(Totals& t, uint32_t ticks) {
 
 TICKPROF_HOT static bool is_open_below(const Frame* frame) {
   const uint32_t address = frame->address;
-  while ((--frame)->address != 0) {
+  while ((++frame)->address != 0) {
     if (frame->address == address) {
       return true;
     }
@@ -56,7 +59,7 @@ TICKPROF_HOT static bool is_open_below(const Frame* frame) {
 }
 
 TICKPROF_INLINE void pop(Stack& stack, bool whole) {
-  const Frame* frame = stack.top--;
+  const Frame* frame = stack.top++;
   Row& row = *reinterpret_cast<Row*>(reinterpret_cast<char*>(frame->self) - offsetof(Row, self));
   const int64_t total = stack.clock - frame->start;
   if (whole) {
@@ -162,7 +165,7 @@ TICKPROF_INLINE void enter(Totals& t, uint32_t address) {
   }
   ++row->calls;
   ++row->open;
-  Frame& frame = *++stack.top;
+  Frame& frame = *--stack.top;
   frame.self = &row->self;
   frame.address = address;
   frame.start = stack.clock;
@@ -173,7 +176,7 @@ TICKPROF_HOT static void leave_out_of_order(Totals& t, uint32_t address) {
   Stack& stack = *t.current;
   const Frame* frame = stack.top;
   while (frame != stack.bottom && frame->address != address) {
-    --frame;
+    ++frame;
   }
   t.loss->out_of_order += frame != stack.top ? 1 : 0;
   cut_down_to(stack, frame);
@@ -190,6 +193,11 @@ TICKPROF_HOT static void leave_out_of_order(Totals& t, uint32_t address) {
   }
 }
 
+/// True of an interrupt that has not said when it enters and leaves.
+TICKPROF_INLINE bool ends_with_its_calls(const Stack& stack) {
+  return stack.interrupted != nullptr && stack.announced == 0;
+}
+
 TICKPROF_INLINE void leave(Totals& t, uint32_t address) {
   Stack& stack = *t.current;
   if (TICKPROF_UNLIKELY(stack.excess != 0)) {
@@ -199,14 +207,15 @@ TICKPROF_INLINE void leave(Totals& t, uint32_t address) {
   } else {
     pop(stack, true);
   }
-  if (TICKPROF_UNLIKELY(stack.interrupted != nullptr) && stack.top == stack.bottom &&
-      stack.excess == 0 && stack.announced == 0) {
+  if (TICKPROF_UNLIKELY(ends_with_its_calls(stack)) && stack.top == stack.bottom &&
+      stack.excess == 0) {
     return_from_interrupt(t);
   }
 }
 
 TICKPROF_HOT static void take_record(Totals& t, uint32_t first, uint32_t ticks) {
   const uint32_t kind = first >> format::kRecordKindShift & 0xFF;
+  sync_position(state(), ticks);
   pass_time(t, ticks);
   if (kind == format::kTaskSwitch) {
     follow_task(t);
@@ -225,7 +234,6 @@ TICKPROF_HOT static __attribute__((noinline)) bool change_place(Totals& t, uint3
                                                                 uint32_t ticks) {
   State& s = state();
   sync_position(s, ticks);
-  sync_position(s, 0);
   const uint32_t context = port::context();
   const bool has_moved = s.key != key_of(address, context);
   // A context in which a function returns was running before; an entry may have just begun one.
@@ -242,27 +250,41 @@ TICKPROF_HOT static __attribute__((noinline)) bool change_place(Totals& t, uint3
   return has_stack;
 }
 
-TICKPROF_HOT void count_call(uint32_t address, format::CallKind kind, uint32_t ticks) {
+/// The buffer's 64-bit time is brought up to date long before the counter's 32 bits run out.
+constexpr uint32_t kMaxUnsynced = 1U << 30;
+
+TICKPROF_INLINE uint32_t unsynced_ticks(State& s) {
+  return counter::time_of(s.now) - position(s).time_low;
+}
+
+TICKPROF_HOT void count_call(uint32_t address, Cause cause, uint32_t ticks, port::Mask before) {
   State& s = state();
   Totals& t = totals();
-  // The buffer's 64-bit time is brought up to date long before the counter's 32 bits run out.
-  constexpr unsigned kSyncShift = 30;
-  if (TICKPROF_UNLIKELY(kind == kDroppedRecord)) {
+  if (TICKPROF_UNLIKELY(cause == kDroppedRecord)) {
     take_record(t, address, ticks);
-    return;
-  }
-  if (TICKPROF_UNLIKELY(s.key != key_of(address, port::context()) ||
-                        (ticks | (counter::time_of(s.now) - position(s).time_low)) >> kSyncShift)) {
-    if (change_place(t, address, kind, ticks)) {
-      kind == format::kEntry ? enter(t, address | 1) : leave(t, address | 1);
+  } else if (TICKPROF_UNLIKELY((cause & kUnchecked) != 0 ||
+                               (ticks | unsynced_ticks(s)) >= kMaxUnsynced)) {
+    if (change_place(t, address, kind_of(cause), ticks)) {
+      kind_of(cause) == format::kEntry ? enter(t, address | 1) : leave(t, address | 1);
     }
     t.current->clock -= t.owed;
     *t.current->top->self -= t.owed;
-    return;
+  } else {
+    pass_time(t, ticks);
+    address |= port::kCodeAddressesAreOdd ? 0 : 1;
+    cause == format::kEntry ? enter(t, address) : leave(t, address);
   }
-  pass_time(t, ticks);
-  address |= port::kCodeAddressesAreOdd ? 0 : 1;
-  kind == format::kEntry ? enter(t, address) : leave(t, address);
+  if constexpr (TICKPROF_PORT_HAS_TOTALS) {
+    const Stack& stack = *t.current;
+    t.last_return = ends_with_its_calls(stack) ? stack.bottom : nullptr;
+    t.ticks_left = stack.excess == 0 ? kMaxUnsynced - unsynced_ticks(s) : 0;
+  }
+  port::unmask(before);
+}
+
+TICKPROF_HOT void end_interrupt(port::Mask before) {
+  return_from_interrupt(totals());
+  port::unmask(before);
 }
 
 }  // namespace tickprof::detail::counting

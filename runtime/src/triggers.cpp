@@ -48,21 +48,19 @@ TICKPROF_INLINE Watch& watch() { return watches[TICKPROF_CORES > 1 ? port::core(
 /// Records read the counter too, so the clock cannot just add up the calls' ticks.
 TICKPROF_INLINE void advance_clock(Watch& w, const State& s, uint32_t ticks) {
   const uint32_t now = counter::time_of(s.now);
-  w.clock += uint64_t{now - ticks - w.last_time} + ticks;
+  w.clock += (uint64_t{now - ticks - w.last_time} + ticks) << divider_log2(s);
   w.last_time = now;
 }
 
 TICKPROF_HOT void skip_time(State& s, uint32_t ticks) {
   sync_position(s, ticks);
-  sync_position(s, 0);
   close_block(s);
 }
 
 /// It counts as lost, unless the trigger finds that nothing before it was sent.
 TICKPROF_HOT void skip_call(State& s, uint32_t ticks) {
+  s.mark -= 4;
   skip_time(s, ticks);
-  format::Position& now = position(s);
-  now.events_high += ++now.events_low == 0 ? 1 : 0;
 }
 
 /// Marks the log, and gives up what is older than the part to keep.
@@ -79,7 +77,7 @@ TICKPROF_HOT void fire(Watch& w, State& s, uint32_t ticks) {
       s.unsent = 0;
     }
   }
-  append(0, format::record_word(format::kTrigger, 0), ticks, 1, 0);
+  append_record(format::record_word(format::kTrigger, 0), nullptr, ticks);
   w.fired = true;
   if (!w.waiting) {
     return;
@@ -129,14 +127,14 @@ TICKPROF_INLINE bool is_full(const Watch& w, State& s) {
          position(s).sequence - s.unsent >= s.buffer->blocks;
 }
 
-TICKPROF_HOT void watch_call(uint32_t address, format::CallKind kind, uint32_t ticks) {
+TICKPROF_INLINE void watch_and_log(uint32_t address, format::CallKind kind, uint32_t ticks) {
   State& s = state();
   Watch& w = watch();
   const Plan& plan = w.plan;
   advance_clock(w, s, ticks);
   const uint32_t entered = kind == format::kEntry ? address | 1 : 2;
   if (!w.waiting) {
-    log_call(address, kind, ticks);
+    append_call(address, kind, ticks);
     if (!w.calibrating && (entered == plan.stop_on_entry ||
                            (plan.max_ticks != 0 && w.clock > plan.max_ticks) || is_full(w, s))) {
       tickprof_stop();
@@ -146,9 +144,9 @@ TICKPROF_HOT void watch_call(uint32_t address, format::CallKind kind, uint32_t t
 
   if (entered == plan.on_entry) {
     fire(w, s, ticks);
-    log_call(address, kind, 0);
+    append_call(address, kind, 0);
   } else {
-    plan.percent_before != 0 ? log_call(address, kind, ticks) : skip_call(s, ticks);
+    plan.percent_before != 0 ? append_call(address, kind, ticks) : skip_call(s, ticks);
     if ((address | 1) != plan.on_duration || !is_overrun(w, s, kind)) {
       return;
     }
@@ -157,6 +155,11 @@ TICKPROF_HOT void watch_call(uint32_t address, format::CallKind kind, uint32_t t
   if (plan.percent_before >= TICKPROF_STOP_AT_TRIGGER) {
     tickprof_stop();
   }
+}
+
+TICKPROF_HOT void watch_call(uint32_t address, Cause cause, uint32_t ticks, port::Mask before) {
+  watch_and_log(address, kind_of(cause), ticks);
+  port::unmask(before);
 }
 
 /// Any mode but a stream is a ring while it waits, and a ring keeps and gives up whole blocks.

@@ -28,7 +28,7 @@ Path build_for_host(const std::string& source, const Strings& flags) {
   for (const char* folder : {"tests/counters/model", "runtime/include", "hal/include"}) {
     command.push_back("-I" + source_path(folder).string());
   }
-  for (const Path& file : core_sources({"default_counter", "extended_counter", "host_hooks"})) {
+  for (const Path& file : core_sources({"default_counter", "extended_counter", "host_guard"})) {
     command.push_back(source_path(file));
   }
   append(command, flags);
@@ -92,6 +92,30 @@ TEST(DwtModel, IsUnlockedOrElseReported) {
     EXPECT_TRUE(contains(result.json, chip == "detached" ? "stood still" : "never advanced"));
     EXPECT_TRUE(contains(result.json, "TICKPROF_COUNTER=systick")) << result.json;
     EXPECT_EQ(result.events, 2000);
+  }
+}
+
+TEST(PmuModel, AllTimesAreInCyclesWhetherOrNotTheCoreCanDivide) {
+  Strings flags = {"-DTICKPROF_COUNTER=pmu", "-DTICKPROF_PMU_DIVIDE_BY_64=1"};
+  for (const std::string name :
+       {"extension", "task_names", "totals", "totals_counting", "triggers"}) {
+    flags.push_back(source_path("runtime/src/" + name + ".cpp"));
+  }
+  const Path program = build_for_host("pmu.cpp", flags);
+  for (const std::string core : {"aarch32", "aarch64-only"}) {
+    for (const std::string mode : {"log", "totals"}) {
+      SCOPED_TRACE(testing::Message() << core << " " << mode);
+      const FirmwareRun run = run_on_host(program, {core, mode});
+      EXPECT_EQ(run.value("steps"), core == "aarch32" ? 1000 : 64000);
+      const FunctionRow row = function(report(run), "(anonymous namespace)::work");
+      const std::vector<uint64_t> cycles = {64000, 64000, 6400, 25600};
+      EXPECT_EQ((std::vector{row.self_ticks, row.total_ticks, row.min_ticks, row.max_ticks}),
+                cycles);
+      EXPECT_EQ(run.values("read"), mode == "totals" ? cycles : std::vector<uint64_t>{});
+      EXPECT_EQ(run.value("calls to trigger"), 2);
+      EXPECT_EQ(run.value("calls to stop"), 3);
+      EXPECT_EQ(run.value("calls to flush"), 2);
+    }
   }
 }
 

@@ -34,6 +34,16 @@ TEST_P(Stopwatch, RegionsReadLikeFunctionsAndTheMeterTakesNoTicksFromThem) {
 
 INSTANTIATE_TEST_SUITE_P(Boards, Stopwatch, testing::Values("mps2-an385", "cortex-a53", "riscv32"));
 
+TEST(Meter, RefusesEventsWhereCountingThemIsProhibited) {
+  const Firmware firmware = build_firmware({.sources = {"tests/counters/firmware/meter_events.c"},
+                                            .board = "cortex-a53",
+                                            .instrument = false});
+  EXPECT_EQ(run_firmware(firmware).value("counts_events"), 1);
+  const FirmwareRun secure = run_firmware(firmware, {.arguments = {"-M", "secure=on"}});
+  EXPECT_EQ(secure.value("counts_events"), 0);
+  EXPECT_EQ(secure.value("counts_ticks"), 1);
+}
+
 TEST(Stopwatch, HeadersCompileAsStrictC99AndCxx11) {
   const std::string use =
       "#include <tickprof/overflow.h>\n#include <tickprof/self_test.h>\n"

@@ -143,5 +143,45 @@ TEST(Log, OfAnotherBuildIsRefusedUnlessForced) {
   EXPECT_EQ(function(report({other.elf, run.log, "--force"}), "first").calls, 1);
 }
 
+/// The firmware's own memset and memcpy may carry probes, or be missing.
+void expect_no_library_calls(const std::string& board, const std::string& compiler,
+                             const std::string& level) {
+  Strings compile = board_setting(board, compiler, "CXX");
+  append(compile, board_setting(board, compiler, "FLAGS"));
+  append(compile, {level, "-c", "-std=gnu++17", "-fno-exceptions", "-I",
+                   source_path("runtime/include"), "-I", source_path("hal/include")});
+  Strings list = {"nm", "--undefined-only", "--print-file-name"};
+  for (const char* folder : {"runtime/src", "hal/src"}) {
+    for (const auto& source : std::filesystem::directory_iterator(source_path(folder))) {
+      compile.push_back(source.path());
+      list.push_back(source.path().stem().string() + ".o");
+    }
+  }
+  const Path objects = scratch_dir();
+  run_ok(compile, {.directory = objects, .timeout_seconds = 300});
+  const Strings lines = split(run_ok(list, {.directory = objects}).out);
+  EXPECT_GT(lines.size(), 20);
+  for (const std::string& line : lines) {
+    EXPECT_TRUE(contains(line, "tickprof") || contains(line, "__cyg_profile") ||
+                contains(line, "OEMProfile") || contains(line, "PerformanceCounter") ||
+                (board == "microbit" && contains(line, "__aeabi_uidiv")))
+        << line << " with " << compiler << " " << level;
+  }
+}
+
+TEST(Runtime, CallsNoLibraryFunction) {
+  if (std::getenv("TICKPROF_FULL_MATRIX") == nullptr) {
+    expect_no_library_calls("mps2-an385", "gcc", "-O3");
+    expect_no_library_calls("microbit", "clang", "-Os");
+    return;
+  }
+  for (const char* level : {"-O0", "-Og", "-O1", "-O2", "-O3", "-Os"}) {
+    for (const char* compiler : {"gcc", "clang"}) {
+      expect_no_library_calls("mps2-an385", compiler, level);
+      expect_no_library_calls("microbit", compiler, level);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace tickprof::test

@@ -59,9 +59,22 @@ TEST_P(Sweep, OfAnNmi) {
   EXPECT_GT(struck, 100) << "the two fast paths alone are shorter: no block change was swept";
 }
 
+TEST_P(Sweep, OfADumpFindsNoStaleWord) {
+  const FirmwareRun run = build_and_run(with_hooks(GetParam(), scenario("dump_sweep.cpp")));
+  EXPECT_EQ(run.values("stale words"), std::vector<uint64_t>(6, 0));
+  EXPECT_GT(run.value("looks"), 5000);
+}
+
 INSTANTIATE_TEST_SUITE_P(Hooks, Sweep,
                          testing::Values(Hooks::kOverride, Hooks::kInline, Hooks::kPortable),
                          testing::PrintToStringParamName());
+
+TEST(SweepOfARateChange, LeavesNoBlockWithTheOldRate) {
+  const FirmwareRun run = build_and_run(scenario("rate_sweep.c", {"MODE=TICKPROF_STREAM"}));
+  const uint64_t changes = run.value("changes");
+  EXPECT_GT(changes, 100);
+  expect_function(report(run), "millisecond", changes, changes * 1000, changes * 1000);
+}
 
 TEST(SweepOnM0, OfAnInterrupt) {
   FirmwareSpec spec = sweep(Hooks::kOverride);

@@ -28,8 +28,9 @@ void expect_same_figures(const Report& totals, const Report& full) {
 TEST(Totals, EqualThoseOfTheFullLog) {
   const Report full = report(run_script({"FULL_LOG"}));
   ASSERT_EQ(full.lost_events, 0);
-  for (const auto& [board, compiler] : {std::pair{"mps2-an385", "gcc"}, {"microbit", "clang"}}) {
-    SCOPED_TRACE(board);
+  for (const auto& [board, compiler] :
+       {std::pair{"mps2-an385", "gcc"}, {"mps2-an385", "clang"}, {"microbit", "clang"}}) {
+    SCOPED_TRACE(std::string(board) + " " + compiler);
     const FirmwareRun run = run_script({}, board, compiler);
     const Report totals = report(run);
     expect_same_figures(totals, full);
@@ -44,6 +45,14 @@ TEST(Totals, EqualThoseOfTheFullLog) {
     EXPECT_EQ(run.value("read self"), run.value("leaf ticks"));
     EXPECT_EQ(run.value("rows"), full.functions.size() - 1) << "all but end()";
   }
+}
+
+TEST(Totals, InAssemblyTakeOutTheSameCostAsInCxx) {
+  FirmwareSpec spec{.sources = {"tests/modes/firmware/totals.c"}, .definitions = {"COSTLY_PROBES"}};
+  const Report assembly = report(build_and_run(spec));
+  spec.definitions.emplace_back("TICKPROF_PORTABLE_HOOKS=1");
+  expect_same_figures(assembly, report(build_and_run(spec)));
+  EXPECT_GT(function(assembly, "many_steps").max_ticks, uint64_t{1} << 32);
 }
 
 TEST(Totals, SayWhenTheCounterIsStuckAndCannotBeNarrowed) {

@@ -28,6 +28,20 @@
 
 #include TICKPROF_COUNTER_HEADER(TICKPROF_COUNTER)
 
+namespace tickprof::counters {
+
+#if defined(TICKPROF_PMU_DIVIDE_BY_64) && TICKPROF_PMU_DIVIDE_BY_64
+constexpr bool kMayDivide = true;
+#else
+constexpr bool kMayDivide = false;
+#endif
+
+TICKPROF_INLINE constexpr uint32_t divider_log2(uint32_t descriptor) {
+  return descriptor >> 16 & 0xF;
+}
+
+}  // namespace tickprof::counters
+
 namespace tickprof {
 namespace counter = counters::chosen;
 }  // namespace tickprof

@@ -45,3 +45,15 @@
 #else
 #error "tickprof has no port for this core: set TICKPROF_PORT (see docs/porting.md)"
 #endif
+
+// A port may also bring its own tickprof_log_pair() and tickprof_task_switch(), its own
+// tickprof_sample(), and a count_common_call() for totals.
+#ifndef TICKPROF_PORT_HAS_RECORDS
+#define TICKPROF_PORT_HAS_RECORDS 0
+#endif
+#ifndef TICKPROF_PORT_HAS_SAMPLES
+#define TICKPROF_PORT_HAS_SAMPLES 0
+#endif
+#ifndef TICKPROF_PORT_HAS_TOTALS
+#define TICKPROF_PORT_HAS_TOTALS 0
+#endif

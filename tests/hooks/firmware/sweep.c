@@ -1,27 +1,8 @@
-// Moves an interrupt, one timer tick at a time, across a call and both its hooks. A tick is shorter
-// than an instruction. The sweep is repeated with the block filled to each level near its end.
+// Moves an interrupt, one timer tick at a time, across a call and both its hooks. The sweep is
+// repeated with the block filled to each level near its end.
 #include "markers.h"
 #include "recording.h"
-
-#ifdef SWEEP_NMI
-// The MPS2's watchdog drives NMI.
-#define WATCHDOG(offset) BOARD_REGISTER(0x40008000 + (offset))
-enum { kLoad = 0x0, kControl = 0x8, kClear = 0xC, kLock = 0xC00 };
-#define STRIKE_HANDLER NMI_Handler
-
-BOARD_INLINE void acknowledge(void) {
-  WATCHDOG(kLock) = 0x1ACCE551;
-  WATCHDOG(kLoad) = UINT32_MAX;
-  WATCHDOG(kClear) = 1;
-  WATCHDOG(kControl) = 1;
-}
-BOARD_INLINE void arm(uint32_t ticks) { WATCHDOG(kLoad) = ticks; }
-#else
-#define STRIKE_HANDLER Alarm_IRQHandler
-
-BOARD_INLINE void acknowledge(void) { board_alarm_acknowledge(); }
-BOARD_INLINE void arm(uint32_t ticks) { board_alarm_start(ticks, false); }
-#endif
+#include "strike.h"
 
 enum Phase { kBefore, kDuring, kAfter, kNotYet };
 enum { kFullBlockWords = 246, kLevels = 12, kCodeBytes = 0x8000 };

@@ -7,7 +7,7 @@
 #include "scripted_counter.h"
 
 #ifndef FUNCTIONS
-#define FUNCTIONS 16
+#define FUNCTIONS 24  // Task names take some, so the table is crowded.
 #endif
 #ifndef DEPTH
 #define DEPTH 24
@@ -20,7 +20,23 @@
 volatile uint32_t scripted_pending_ticks;  // No counter reads it.
 #endif
 
+#ifdef COSTLY_PROBES
+volatile uint32_t scripted_pending_ticks;
+
+// The mean is not a whole number, and is more than many a reading.
+TICKPROF_NO_INSTRUMENT unsigned QueryAndResetPerformanceCounter(void) {
+  static uint32_t readings;
+  const uint32_t ticks = scripted_pending_ticks + ++readings % 7 * 9;
+  scripted_pending_ticks = 0;
+  return ticks;
+}
+#endif
+
+#ifdef FULL_LOG
+static uint32_t buffer[4096];
+#else
 static uint32_t buffer[TICKPROF_TOTALS_BYTES(FUNCTIONS, CONTEXTS, DEPTH) / 4];
+#endif
 static uint32_t seed = 7;
 static uint64_t leaf_calls;
 static uint64_t leaf_ticks;
@@ -51,6 +67,13 @@ __attribute__((noinline)) void slow(void) {
     work(0xF0000000);
     tickprof_heartbeat();
   }
+}
+
+// Its sums pass 32 bits in steps that are ordinary, and so does one call of its caller.
+__attribute__((noinline)) void step(void) { work(0x01000000 + below(1000)); }
+
+__attribute__((noinline)) void many_steps(uint32_t steps) {
+  for (; steps != 0; --steps) step();
 }
 
 __attribute__((noinline)) void in_interrupt(void) { work(7 + below(5)); }
@@ -99,6 +122,7 @@ TICKPROF_NO_INSTRUMENT int main(void) {
   for (int i = 0; i < 300; ++i) {
     below(3) == 0 ? yields() : recurse(below(8));
     if (i % 100 == 0) slow();
+    if (i % 100 == 50) many_steps(i == 150 ? 260 : 100);
     tickprof_drain(board_write_log, NULL);
   }
   tickprof_totals own = {0};

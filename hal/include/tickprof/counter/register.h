@@ -30,7 +30,7 @@ TICKPROF_INLINE uint32_t time_of(uint32_t now) { return TICKPROF_COUNTER_DOWN ? 
 TICKPROF_INLINE uint32_t advance(uint32_t& now) {
   const uint32_t last = now;
   now = *reinterpret_cast<const volatile uint32_t*>(TICKPROF_COUNTER_REGISTER);
-  return time_of(now) - time_of(last);
+  return TICKPROF_COUNTER_DOWN ? last - now : now - last;
 }
 
 }  // namespace tickprof::counters::chosen

@@ -1,7 +1,7 @@
 /// What the hooks in assembly share. For TICKPROF_NAKED_HOOKS, TICKPROF_HOOK_TEXT is their text.
 #pragma once
 
-#include <tickprof/detail/hook_exits.h>
+#include <tickprof/detail/recorder.h>
 
 // clang-format off
 #define TICKPROF_HOOK_OPERANDS(call_kind)                                                   \
@@ -30,6 +30,7 @@ static_assert(offsetof(tickprof::detail::State, gate) == 20 &&
                   offsetof(tickprof::detail::State, now) == 16 &&
                   offsetof(tickprof::detail::State, cursor) == 12 &&
                   offsetof(tickprof::detail::State, limit) == 8 &&
-                  offsetof(tickprof::detail::State, key) == 4,
+                  offsetof(tickprof::detail::State, key) == 4 &&
+                  offsetof(tickprof::detail::State, hook_operand) == 0,
               "The hooks load the first members of State with one instruction, in this order");
 #endif

@@ -23,6 +23,16 @@
 #define TICKPROF_PORT_HAS_HOOKS 0
 #endif
 
+#if TICKPROF_PORT_HAS_HOOKS && __ARM_ARCH_ISA_THUMB >= 2
+#define TICKPROF_PORT_HAS_TOTALS 1
+#if defined(TICKPROF_COUNTER_REGISTER) || defined(TICKPROF_COUNTER_IS_QUERY)
+#define TICKPROF_PORT_HAS_RECORDS 1
+#endif
+#ifdef TICKPROF_COUNTER_REGISTER
+#define TICKPROF_PORT_HAS_SAMPLES 1
+#endif
+#endif
+
 namespace tickprof::port {
 
 using Mask = uint32_t;

@@ -1,6 +1,6 @@
 /// The port for a Linux program. The thread that starts the recording stands for the core; other
 /// threads' events are counted as lost. Blocking signals would cost two system calls an event, so
-/// the mask is only a flag, which the hooks in host_hooks.cpp respect.
+/// the mask is only a flag, which turns_away() makes the hooks respect.
 #pragma once
 
 #include <link.h>
@@ -8,7 +8,7 @@
 #include <tickprof/port/stored_context.h>
 
 #define TICKPROF_DEFAULT_COUNTER host
-#define TICKPROF_PORT_HAS_HOOKS TICKPROF_PORT_MAY_BRING_HOOKS
+#define TICKPROF_PORT_HAS_HOOKS 0
 #define TICKPROF_PORT_IS_HOST 1
 
 /// The linker's name for the program's own ELF header.
@@ -40,6 +40,10 @@ TICKPROF_INLINE bool mask_took_effect() { return true; }
 TICKPROF_INLINE uint32_t refusal(Mask /*before*/) {
   return recording_thread == &masked ? 0 : format::kRefusedUnprivileged;
 }
+
+/// Whether a probe comes from another thread, or from a signal handler inside the recorder. If so,
+/// it has been counted as lost.
+bool turns_away(Mask before);
 
 TICKPROF_INLINE uint32_t core() { return 0; }
 

@@ -4,13 +4,16 @@
 
 #include <tickprof/counter.h>
 
+// TICKPROF_ELAPSED is the operands of the subtraction that gives the ticks, for any registers.
 #if defined(TICKPROF_COUNTER_DOWN) && TICKPROF_COUNTER_DOWN
-#define TICKPROF_SUBTRACT "subs r2, r7, r1\n"
+#define TICKPROF_ELAPSED(count, last) last ", " count
 #define TICKPROF_MOVE_ON "subs r1, r7, r2\n"
 #else
-#define TICKPROF_SUBTRACT "subs r2, r1, r7\n"
+#define TICKPROF_ELAPSED(count, last) count ", " last
 #define TICKPROF_MOVE_ON "adds r1, r7, r2\n"
 #endif
+
+#define TICKPROF_SUBTRACT "subs r2, " TICKPROF_ELAPSED("r1", "r7") "\n"
 
 #define TICKPROF_WIDTH TICKPROF_QUOTE(TICKPROF_COUNTER_BITS)
 

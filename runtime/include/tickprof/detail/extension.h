@@ -20,7 +20,9 @@ struct Extension {
   Extension* next;
 };
 
-extern Extension* extensions;
+/// Null until there is an extension. Tells each, and returns the words of the whole annex frame.
+/// `buffer_words` is only for kPlanning.
+extern uint32_t (*notify_extensions)(Notice notice, uint32_t* buffer_words);
 
 /// Adds `extension` unless it is there already. It is told of starts and stops from then on.
 void extend(Extension& extension);

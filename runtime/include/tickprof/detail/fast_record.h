@@ -1,16 +1,8 @@
-/// The inline path for records that are logged often. It writes what append() would write, and
-/// leaves to append() and log_record() all that is rare: a full block, a new context, a refusal.
+/// The inline path for records that are logged often. It writes what append_record() would, and
+/// leaves to that and log_record() all that is rare: a full block, a new context, a refusal.
 #pragma once
 
 #include <tickprof/detail/recorder.h>
-
-/// Whether hal/src/cortex_m_records.cpp brings the commonest records in assembly.
-#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && __ARM_ARCH_ISA_THUMB >= 2 && \
-    (defined(TICKPROF_COUNTER_REGISTER) || defined(TICKPROF_COUNTER_IS_QUERY))
-#define TICKPROF_PORT_HAS_RECORDS TICKPROF_PORT_HAS_HOOKS
-#else
-#define TICKPROF_PORT_HAS_RECORDS 0
-#endif
 
 namespace tickprof::detail {
 
@@ -37,15 +29,13 @@ TICKPROF_INLINE bool admit_quickly(const State& s, port::Mask before) {
 template <typename... Words>
 TICKPROF_NO_INSTRUMENT __attribute__((noinline)) void append_words(Words... payload, uint32_t first,
                                                                    uint32_t ticks) {
-  const uint32_t address = (state().key + kKeyMagic) << format::kPageShift;
-  if (uint32_t* out = append(address, first, ticks, 1 + sizeof...(payload), 1)) {
-    ((*out++ = payload), ...);
-  }
+  const uint32_t words[] = {payload...};
+  append_record(first, words, ticks);
 }
 
 template <typename... Words>
 TICKPROF_NO_INSTRUMENT __attribute__((noinline)) void log_words(Words... payload, uint32_t first) {
-  const uint32_t words[] = {payload..., 0};
+  const uint32_t words[] = {payload...};
   log_record(first, words);
 }
 
@@ -66,18 +56,17 @@ TICKPROF_INLINE void append_quickly(State& s, uint32_t first, Words... payload) 
       append_words<Words...>(payload..., first, ticks);
       return;
     }
-    *out++ = format::gap_word(ticks);
-    ++s.mark;
+    put_word(out++, format::gap_word(ticks));
+    s.mark += 4;
     ticks &= format::kDeltaMask;
   }
   out[1 + kPayloadWords] = 0;
   uint32_t* word = out;
   ((*++word = payload), ...);
-  // A dump may come at any instruction: until its first word is written, the record is not there.
-  asm volatile("" ::: "memory");
+  asm volatile("" ::: "memory");  // See put_word().
   *out = first | ticks;
   s.cursor = out + 1 + kPayloadWords;
-  s.mark += kPayloadWords;
+  s.mark += uintptr_t{4} * kPayloadWords;
 }
 
 /// log_record() for a counted kind, from any context and in any state. `first` is a

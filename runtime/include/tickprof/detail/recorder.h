@@ -8,9 +8,16 @@ extern "C" {
 void __cyg_profile_func_enter(void* function, void* call_site);
 void __cyg_profile_func_exit(void* function, void* call_site);
 
-/// Where a hook goes, masked, when it cannot even read the counter on its fast path.
-void tickprof_slow_call(uint32_t address, tickprof::format::CallKind kind,
-                        tickprof::port::Mask before);
+// The two ways off a hook's fast path. Both restore the mask, so a hook can end by jumping to one
+// and needs no stack frame.
+
+/// Before the counter has been read. The recorder need not be live.
+void tickprof_leave_unread(uint32_t address, tickprof::format::CallKind kind,
+                           tickprof::port::Mask before);
+
+/// Jumps to State::handler.
+void tickprof_leave_read(uint32_t address, tickprof::format::CallKind kind, uint32_t ticks,
+                         tickprof::port::Mask before);
 }
 
 namespace tickprof::detail {
@@ -37,26 +44,39 @@ TICKPROF_INLINE uint32_t read_ticks(State& s) {
 /// Up to this many ticks per event, a block's time cannot overflow State::now.
 constexpr uint32_t kMaxUnsyncedTicks = 1U << 23;
 
-/// Brings the buffer's position up to the present, less `ticks` that were read but not yet logged.
+/// Brings the buffer's position up to the present. `ticks` is what the last reading returned.
 void sync_position(State& s, uint32_t ticks);
 
-/// Makes room for an event or record of `words`, the first of which is `first` without its delta,
-/// and writes that word after any escapes that it needs. Returns where the rest goes, or null if it
-/// was dropped. `events` is 1 if it counts as an event, else 0.
-uint32_t* append(uint32_t address, uint32_t first, uint32_t ticks, uint32_t words, uint32_t events);
+/// A dump or a reset may come at any instruction, and reads a block up to its first zero. So
+/// whatever replaces that zero is written last, after its payload and the zero that ends it.
+TICKPROF_INLINE void put_word(volatile uint32_t* out, uint32_t word) {
+  out[1] = 0;
+  out[0] = word;
+}
+
+/// 1 if the record counts as an event, else 0.
+TICKPROF_INLINE uint32_t events_in(uint32_t record) {
+  return (record >> format::kRecordKindShift & format::kCountedKind) != 0 ? 1 : 0;
+}
+
+/// Writes a call or a record after any escapes that it needs, or counts it as dropped. `first` is
+/// its word without the delta.
+void append(uint32_t address, uint32_t first, uint32_t ticks, const uint32_t* payload);
+
+TICKPROF_INLINE void append_call(uint32_t address, format::CallKind kind, uint32_t ticks) {
+  append(address, (address | 1) << kind, ticks, nullptr);
+}
+
+/// A record has no function, so it keeps the page of the events around it.
+TICKPROF_INLINE void append_record(uint32_t first, const uint32_t* payload, uint32_t ticks) {
+  append((state().key + kKeyMagic) << format::kPageShift, first, ticks, payload);
+}
 
 /// The default CallHandler.
-void log_call(uint32_t address, format::CallKind kind, uint32_t ticks);
+void log_call(uint32_t address, Cause cause, uint32_t ticks, port::Mask before);
 
 /// Ends the open block, if any, so that the drain can take it.
 void close_block(State& s);
-
-/// With any handler but log_call, every call leaves the fast path and goes to the handler.
-TICKPROF_INLINE void set_handler(State& s, CallHandler handler) {
-  s.handler = handler;
-  const bool fast = handler == log_call && s.cursor != nullptr;
-  s.limit = fast ? s.block + s.buffer->block_words - 1 : nullptr;
-}
 
 /// Logs a record, from any context and in any state. `first` is a format::record_word().
 void log_record(uint32_t first, const uint32_t* payload);
@@ -77,7 +97,7 @@ TICKPROF_INLINE void shut_gate(State& s) {
 }
 
 /// Measures what probes cost, into the session. The recorder must be set up but not live, and
-/// interrupts need not be masked. It leaves the blocks and the position in disorder.
+/// interrupts need not be masked. It leaves no block open, and the position in disorder.
 void calibrate(State& s);
 
 }  // namespace tickprof::detail

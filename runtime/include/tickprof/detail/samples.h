@@ -3,13 +3,6 @@
 
 #include <tickprof/detail/fast_record.h>
 
-/// Whether hal/src/cortex_m_sampling.cpp brings tickprof_sample() in assembly.
-#if TICKPROF_PORT_HAS_RECORDS && defined(TICKPROF_COUNTER_REGISTER)
-#define TICKPROF_PORT_HAS_SAMPLES 1
-#else
-#define TICKPROF_PORT_HAS_SAMPLES 0
-#endif
-
 namespace tickprof::detail {
 
 constexpr uint32_t kSampleRecord = format::record_word(format::kSample, 3);

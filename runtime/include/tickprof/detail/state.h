@@ -1,19 +1,30 @@
 /// The recorder's state, one per core. Except where noted it changes only with interrupts masked.
 #pragma once
 
-#include <tickprof/detail/config.h>
-#include <tickprof/log_format.h>
-#include <tickprof/port.h>
+#include <tickprof/counter.h>
+#include <tickprof/detail/buffer.h>
 
 namespace tickprof::detail {
 
-/// Takes each call that the hooks' fast path does not. `ticks` is already part of State::now.
-using CallHandler = void (*)(uint32_t address, format::CallKind kind, uint32_t ticks);
+/// What a handler is told of: a format::CallKind, alone or with kUnchecked, or kDroppedRecord.
+using Cause = uint32_t;
 
-/// In this mode no block is ever opened. The handler is told of each record instead, with the
-/// record's first word as the address and this as the kind.
+/// The hook has not found that State::key is the call's, so the page or the context may be new.
+constexpr Cause kUnchecked = 2;
+constexpr Cause kDroppedRecord = 0;
+
+TICKPROF_INLINE format::CallKind kind_of(Cause cause) {
+  static_assert(((format::kEntry | format::kExit) & kUnchecked) == 0);
+  return static_cast<format::CallKind>(cause & ~kUnchecked);
+}
+
+/// Takes each call that the hooks' fast path does not, and ends with port::unmask(before).
+/// `ticks` is already part of State::now.
+using CallHandler = void (*)(uint32_t address, Cause cause, uint32_t ticks, port::Mask before);
+
+/// In this mode no block is ever opened. The handler is told of each record instead, as a
+/// kDroppedRecord whose address is the record's first word.
 constexpr uint16_t kModeWithoutBlocks = 0xFFFF;
-constexpr auto kDroppedRecord = static_cast<format::CallKind>(0);
 
 /// The gate is read before anything else. An odd value means that the counter function is running,
 /// so that a probe inside it can be turned away.
@@ -35,6 +46,9 @@ TICKPROF_INLINE constexpr uint32_t key_of(uint32_t address, uint32_t context) {
          (port::kHasExceptionNumber ? context << kKeyContextShift : 0) - kKeyMagic;
 }
 
+/// State::due for a log of which nothing has been sent.
+constexpr uint8_t kAllDue = 1U << format::kSessionFrame | 1U << format::kEndFrame;
+
 struct State {
   // Hooks in assembly load these with one instruction.
   uintptr_t hook_operand = 0;  ///< Whatever the port's hooks want at hand.
@@ -48,11 +62,11 @@ struct State {
   CallHandler handler = nullptr;
   format::BufferHeader* buffer = nullptr;
   uint32_t* block = nullptr;  ///< The block opened last.
-  uint32_t* mark = nullptr;   ///< `cursor - mark` events are not yet in the buffer's position.
+  uintptr_t mark = 0;  ///< Lags the cursor by 4 for each event not yet in the buffer's position.
   uint32_t rate = 0;
 
   uint32_t unsent = 0;  ///< Sequence number of the oldest block that the drain has not sent.
-  uint16_t sent = 0;    ///< Bytes of the frame being sent. Only the drain changes these three.
+  uint16_t left = 0;    ///< Bytes of the frame not yet taken. Only the drain changes these three.
   uint8_t sending = 0;  ///< The kind of the frame being sent, or 0.
   uint8_t due = 0;      ///< Bit n: a frame of kind n is still to be sent.
 };
@@ -63,22 +77,9 @@ TICKPROF_INLINE State& state() { return tickprof_state[TICKPROF_CORES > 1 ? port
 
 TICKPROF_INLINE format::Position& position(State& s) { return s.buffer->session.position; }
 
-TICKPROF_INLINE uint32_t* annex(format::BufferHeader* buffer) {
-  return reinterpret_cast<uint32_t*>(buffer + 1);
-}
-
-TICKPROF_INLINE uint32_t* block_slot(format::BufferHeader* buffer, uint32_t slot) {
-  return annex(buffer) + buffer->annex_words + size_t{slot} * buffer->block_words;
-}
-
-TICKPROF_INLINE uint32_t frame_head(format::FrameKind kind, uint32_t words) {
-  return format::frame_head(kind, TICKPROF_CORES > 1 ? port::core() : 0, words);
-}
-
-TICKPROF_INLINE void clean_cache([[maybe_unused]] const void* data, [[maybe_unused]] size_t size) {
-#ifdef TICKPROF_CACHE_CLEAN
-  TICKPROF_CACHE_CLEAN(data, size);
-#endif
+/// A tick of the counter stands for 2^this of the ticks that reports, rates and the API speak of.
+TICKPROF_INLINE uint32_t divider_log2(const State& s) {
+  return counters::kMayDivide ? counters::divider_log2(s.buffer->session.counter) : 0;
 }
 
 }  // namespace tickprof::detail

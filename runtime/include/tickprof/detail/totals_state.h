@@ -13,22 +13,23 @@ using Row = format::TotalsRecord;
 #pragma pack(push, 4)
 
 struct Frame {
-  Ticks* self;       ///< In the function's row; in the bottom frame, Stack::outside.
   uint32_t address;  ///< With bit 0 set; 0 in the frame below all calls.
+  Ticks* self;       ///< In the function's row; in the bottom frame, Stack::outside.
   Ticks start;       ///< On its stack's clock.
 };
 
-/// The calls of one task or interrupt, on a clock that runs only while it does.
+/// The calls of one task or interrupt, on a clock that runs only while it does. Its frames
+/// go from the bottom towards lower addresses.
 struct Stack {
   Frame* top;
-  Frame* last;  ///< The highest that `top` may be.
   Ticks clock;
+  Frame* last;    ///< As far as `top` may go.
   Ticks outside;  ///< The part of `clock` with no call open.
   Frame* bottom;
   Stack* interrupted;
   uint32_t exception;
   uint32_t task;
-  uint32_t excess;  ///< Open calls above `last`.
+  uint32_t excess;  ///< Open calls beyond `last`.
   uint16_t announced;
   uint16_t used;
 };
@@ -43,14 +44,21 @@ constexpr uint32_t kRowWords = sizeof(Row) / 4;
 constexpr uint32_t kLossWords = sizeof(format::TotalsLossRecord) / 4;
 constexpr uint32_t kMaxRows = (format::kMaxFrameWords - 3 - kLossWords) / kRowWords;
 
+/// Multiplies an address into its hash.
+constexpr uint32_t kSpread = 0x9E3779B1;
+
 struct Totals {
+  // All that count_common_call() needs. Only it reads `last_return`, `ticks_left` and `first_self`.
+  Frame* last_return;      ///< The running interrupt ends when this is the top again; or null.
+  uint32_t fraction;       ///< Of a tick, from which each probe's `cost_fraction` is borrowed.
+  uint32_t ticks_left;     ///< After this many, a call must go to count_call().
+  uint32_t cost_fraction;  ///< Of a probe, in 1/2^32 of a tick,
+  uint32_t cost;           ///< and in whole ticks.
   Stack* current;
-  uint32_t cost;           ///< Of a probe, in whole ticks,
-  uint32_t cost_fraction;  ///< and in 1/2^32 of a tick.
-  uint32_t fraction;       ///< What has not been taken out yet.
-  Row* rows;
+  Ticks* first_self;
   uint32_t row_count;
 
+  Row* rows;
   Stack* thread;
   Stack* stacks;
   uint32_t stack_count;
@@ -77,8 +85,16 @@ TICKPROF_INLINE Totals& totals() { return all_totals[TICKPROF_CORES > 1 ? port::
 
 // All of these need interrupts masked.
 
-/// The CallHandler.
-void count_call(uint32_t address, format::CallKind kind, uint32_t ticks);
+/// A CallHandler that takes everything.
+void count_call(uint32_t address, Cause cause, uint32_t ticks, port::Mask before);
+
+/// A port's faster one, which leaves what is rare to count_call().
+void count_common_call(uint32_t address, Cause cause, uint32_t ticks, port::Mask before);
+
+/// For count_common_call(), at Totals::last_return. Ends with port::unmask(before).
+void end_interrupt(port::Mask before);
+
+constexpr CallHandler kHandler = TICKPROF_PORT_HAS_TOTALS ? count_common_call : count_call;
 
 /// The function's row, or the free one that it would take, or null.
 Row* find_row(const Totals& t, uint32_t address);
