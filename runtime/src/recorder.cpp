@@ -53,7 +53,11 @@ TICKPROF_INLINE void open_block(State& s) {
     }
     ++s.unsent;
   }
-  s.block = block_slot(buffer, now.sequence % buffer->blocks);
+  // Slot `sequence % blocks`. The library's division would lie outside TICKPROF_HOOK_SECTION.
+  s.block += buffer->block_words;
+  if (now.sequence == 0 || s.block == block_slot(buffer, buffer->blocks)) {
+    s.block = block_slot(buffer, 0);
+  }
   s.key = kNoKey;
   s.cursor = s.block + format::kBlockHeaderWords;
   s.mark = number(s.cursor);

@@ -35,7 +35,8 @@ struct Watch {
   bool calibrating;
   bool waiting;
   bool fired;
-  uint16_t mode;  ///< What the recording was started with.
+  uint16_t mode;           ///< What the recording was started with.
+  uint32_t blocks_before;  ///< Worked out at the start, since a probe must not call a division.
   uint32_t last_time;
   uint64_t clock;  ///< Ticks since the start, and then since the trigger.
   OpenCall open[kMaxOpenCalls];
@@ -85,13 +86,8 @@ TICKPROF_HOT void fire(Watch& w, State& s, uint32_t ticks) {
   w.waiting = false;
   w.clock = 0;
   if (w.mode != TICKPROF_STREAM && w.plan.percent_before < TICKPROF_STOP_AT_TRIGGER) {
-    // The open block is half before the trigger, on average.
-    const uint32_t blocks = s.buffer->blocks;
-    const uint32_t keep = static_cast<uint32_t>(blocks / 100 * w.plan.percent_before +
-                                                blocks % 100 * w.plan.percent_before / 100) +
-                          1;
-    if (may_discard && now.sequence - s.unsent > keep) {
-      s.unsent = now.sequence - keep;
+    if (may_discard && now.sequence - s.unsent > w.blocks_before) {
+      s.unsent = now.sequence - w.blocks_before;
     }
     s.buffer->mode = TICKPROF_STREAM;
   }
@@ -189,6 +185,10 @@ TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* /*annex*/) {
     w.calibrating = false;
     w.waiting = plan.has_trigger;
     w.mode = s.buffer->mode;
+    // The open block is half before the trigger, on average.
+    const uint32_t blocks = s.buffer->blocks;
+    w.blocks_before =
+        blocks / 100 * plan.percent_before + blocks % 100 * plan.percent_before / 100 + 1;
     w.clock = 0;
     w.last_time = counter::time_of(s.now);
     for (OpenCall& call : w.open) {

@@ -195,7 +195,7 @@ TEST(HookSection, HoldsAllTheCodeThatAProbeRuns) {
     BOARD_RAM_FUNCTION TICKPROF_NO_INSTRUMENT void erased(void) { __asm__ volatile(""); }
     BOARD_RAM_FUNCTION void erase(void) { for (int i = 0; i < 2000; ++i) poll(); erased(); })",
                                      "begin(); erase(); finish();");
-  for (const char* board : {"mps2-an385"}) {
+  for (const char* board : {"mps2-an385", "microbit"}) {
     // From a change of page, through long gaps and new blocks, to a full buffer.
     const Firmware firmware = build_firmware(placed(source, board));
     const Truth truth = run_with_truth(firmware, {.from = "erase", .to = "erased"});
