@@ -5,19 +5,23 @@
 
 namespace tickprof {
 
+bool Distribution::add_rare(std::uint64_t value) {
+  const bool is_largest = value > max_ || count_ == 1;
+  min_ = std::min(min_, value);
+  max_ = std::max(max_, value);
+  insert(rounded(value), 1);
+  return is_largest;
+}
+
 void Distribution::add(const Distribution& other) {
-  const std::uint64_t count_before = count_;
-  const std::uint64_t sum_before = sum_;
+  add_summary(other.count_, other.sum_, other.min_, other.max_);
   if (other.kept_bits_ < kept_bits_) {
     kept_bits_ = other.kept_bits_;
-    rebuild(bins_.size());
+    rebuild(std::max(bins_.size(), other.bins_.size()));
   }
   for (const auto& [value, count] : other.bins()) {
-    add(value, count);
+    insert(rounded(value), count);
   }
-  count_ = count_before;
-  sum_ = sum_before;
-  add_summary(other.count_, other.sum_, other.min_, other.max_);
 }
 
 void Distribution::add_summary(std::uint64_t count, std::uint64_t sum, std::uint64_t min,
@@ -35,7 +39,7 @@ void Distribution::place(std::uint64_t key, std::uint64_t times) {
   // Odd, so it reaches every bin; and long, to leave a cluster at once.
   const std::size_t step = key * 0x9E3779B97F4A7C15U >> 40 | 1;
   while (bins_[at].count != 0 && bins_[at].value != key) {
-    at = (at + step) & (bins_.size() - 1);
+    at = (at + step) & mask_;
   }
   used_ += bins_[at].count == 0 ? 1 : 0;
   bins_[at] = {key, bins_[at].count + times};
@@ -43,7 +47,7 @@ void Distribution::place(std::uint64_t key, std::uint64_t times) {
 
 void Distribution::insert(std::uint64_t key, std::uint64_t times) {
   if (bins_.empty()) {
-    bins_.resize(8);
+    rebuild(8);
   }
   place(key, times);
   while (used_ > kMaxBins) {
@@ -57,6 +61,7 @@ void Distribution::insert(std::uint64_t key, std::uint64_t times) {
 
 void Distribution::rebuild(std::size_t size) {
   used_ = 0;
+  mask_ = size - 1;
   for (const Bin& bin : std::exchange(bins_, std::vector<Bin>(size))) {
     if (bin.count != 0) {
       place(rounded(bin.value), bin.count);

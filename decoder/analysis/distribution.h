@@ -13,19 +13,18 @@ class Distribution {
  public:
   static constexpr std::size_t kMaxBins = 1024;
 
-  void add(std::uint64_t value, std::uint64_t times = 1) {
-    count_ += times;
-    sum_ += value * times;
-    min_ = value < min_ ? value : min_;
-    max_ = value > max_ ? value : max_;
-    const std::uint64_t key = rounded(value);
-    if (!bins_.empty()) {
-      if (Bin& bin = bins_[home(key)]; bin.count != 0 && bin.value == key) {
-        bin.count += times;
-        return;
+  /// Returns whether the value is larger than all before it.
+  bool add(std::uint64_t value) {
+    ++count_;
+    sum_ += value;
+    if (value >= min_ && value <= max_ && mask_ != 0) [[likely]] {
+      const std::uint64_t key = rounded(value);
+      if (Bin& bin = bins_[home(key)]; bin.value == key) [[likely]] {
+        ++bin.count;
+        return false;
       }
     }
-    insert(key, times);
+    return add_rare(value);
   }
 
   void add(const Distribution& other);
@@ -47,21 +46,28 @@ class Distribution {
   std::vector<std::pair<std::uint64_t, std::uint64_t>> bins() const;
 
  private:
+  /// No value is rounded to this.
+  static constexpr std::uint64_t kFree = ~std::uint64_t{0};
+
   struct Bin {
-    std::uint64_t value = 0;
+    std::uint64_t value = kFree;
     std::uint64_t count = 0;
   };
 
   std::uint64_t rounded(std::uint64_t value) const {
+    if (value >> kept_bits_ == 0) [[likely]] {
+      return value;
+    }
     const int spare = static_cast<int>(std::bit_width(value)) - kept_bits_;
-    return spare > 0 ? value >> spare << spare : value;
+    return value >> spare << spare;
   }
 
   /// Durations cluster, and so do their homes, which keeps the bins in use within the cache.
   std::size_t home(std::uint64_t key) const {
-    return (key + ((key >> 10) * 0x9E3779B97F4A7C15U >> 40)) & (bins_.size() - 1);
+    return (key + ((key >> 11) * 0x9E3779B97F4A7C15U >> 40)) & mask_;
   }
 
+  [[gnu::noinline]] bool add_rare(std::uint64_t value);
   void insert(std::uint64_t key, std::uint64_t times);
   void place(std::uint64_t key, std::uint64_t times);
   void rebuild(std::size_t size);
@@ -70,8 +76,9 @@ class Distribution {
   std::uint64_t sum_ = 0;
   std::uint64_t min_ = ~std::uint64_t{0};
   std::uint64_t max_ = 0;
-  int kept_bits_ = 64;
+  int kept_bits_ = 63;
   std::uint32_t used_ = 0;
+  std::size_t mask_ = 0;  ///< bins_.size() - 1, or 0.
   std::vector<Bin> bins_;  ///< An open-addressed table, at most half full.
 };
 

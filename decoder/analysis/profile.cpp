@@ -14,12 +14,11 @@ inline void add_call(FunctionStats& stats, const Call& call) {
   stats.exits += call.how_ended == CallEnd::kSeen ? 1 : 0;
   stats.unwound += call.how_ended == CallEnd::kUnwound ? 1 : 0;
   if (call.whole()) {
-    if (call.total > stats.durations.max() || stats.durations.count() == 0) {
+    if (stats.durations.add(call.total)) [[unlikely]] {
       stats.worst_start = call.start;
       stats.worst_context = call.context;
     }
     stats.last = call.total;
-    stats.durations.add(call.total);
   }
 }
 
@@ -46,16 +45,7 @@ void Profile::on_enter(const Entry& entry) {
   }
   FunctionStats& own = stats(entry.function);
   ++own.calls;
-  // Cores are not in step, so an entry on one may lie before the last on another.
-  if (own.last_entry_stretch_ == stretch_ && entry.at.raw >= own.last_entry_) {
-    const std::uint64_t ticks = entry.at.raw - own.last_entry_;
-    ++own.period.count;
-    own.period.sum += ticks;
-    own.period.min = std::min(own.period.min, ticks);
-    own.period.max = std::max(own.period.max, ticks);
-  }
-  own.last_entry_ = entry.at.raw;
-  own.last_entry_stretch_ = stretch_;
+  own.entries.tick(entry.at.raw, stretch_);
 }
 
 void Profile::on_exit(const Call& call) {
@@ -71,14 +61,14 @@ void Profile::on_exit(const Call& call) {
   struct Listener {
     Profile& profile;
     void on_enter(const Entry& entry) { profile.on_enter(entry); }
-    void on_exit(const Call& call) { add_call(profile.stats(call.function), call); }
+    void on_exit(const Call& call) { add_call(profile.functions_[call.function], call); }
   } listener{*this};
   if (call_sites_.empty()) {
     calls.play(listener);
   }
 }
 
-[[gnu::noinline]] void Profile::make_room(std::size_t functions) {
+void Profile::make_room(std::size_t functions) {
   functions_.resize(functions);
   known_ = functions;
 }

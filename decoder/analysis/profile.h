@@ -7,23 +7,12 @@
 
 #include "analysis/distribution.h"
 #include "analysis/sample_watch.h"
+#include "analysis/spread.h"
 #include "analysis/target_totals.h"
 #include "stacks/model.h"
 #include "stacks/observer.h"
 
 namespace tickprof {
-
-/// Raw time from one occurrence to the next, without those that span a gap.
-struct Period {
-  std::uint64_t count = 0;
-  std::uint64_t sum = 0;
-  std::uint64_t min = ~std::uint64_t{0};
-  std::uint64_t max = 0;
-
-  double mean() const {
-    return count != 0 ? static_cast<double>(sum) / static_cast<double>(count) : 0;
-  }
-};
 
 /// The figures of one function; the report's JSON fields say what each means.
 struct FunctionStats {
@@ -37,19 +26,17 @@ struct FunctionStats {
   std::uint64_t last = 0;  ///< The total of the latest whole call.
   Moment worst_start;      ///< Of the first whole call that took durations.max().
   ContextId worst_context = kNoContext;
-  Period period;
+  Cadence entries;
   Distribution durations;  ///< Totals of whole calls.
 
   bool seen() const { return calls != 0 || exits != 0 || total != 0 || samples != 0; }
 
-  /// Takes in another part of the same function's calls. The period is not merged.
+  /// Takes in another part of the same function's calls. The periods are not merged.
   void add(const FunctionStats& other);
 
  private:
   friend class Profile;
   bool has_call_sites_ = false;
-  std::uint64_t last_entry_ = 0;
-  std::uint64_t last_entry_stretch_ = 0;
 };
 
 /// Figures per function. Its memory does not grow with the events.
@@ -88,7 +75,7 @@ class Profile final : public Observer {
   bool is_too_short(const FunctionStats& stats) const;
 
  private:
-  void make_room(std::size_t functions);
+  [[gnu::cold]] void make_room(std::size_t functions);
   void add_to_call_site(FunctionStats& own, const Call& call);
 
   FunctionStats& stats(FunctionId function) {
@@ -103,7 +90,7 @@ class Profile final : public Observer {
   std::size_t known_ = 0;  ///< functions_.size(), without its division.
   std::map<std::pair<FunctionId, std::uint64_t>, FunctionStats> call_sites_;
   std::map<FunctionId, FunctionStats> without_call_site_;
-  std::uint64_t stretch_ = 1;  ///< Counts the stretches between gaps.
+  Stretch stretch_ = 0;
   std::uint64_t samples_ = 0;
   SampleWatch sample_watch_;
   TargetTotals totals_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 
 namespace tickprof {
 
@@ -16,11 +15,11 @@ struct Spread {
   std::uint64_t max_at = 0;
 
   void add(std::uint64_t ticks, std::uint64_t at) {
-    if (count == 0 || ticks < min) {
+    if (ticks < min || count == 0) [[unlikely]] {
       min = ticks;
       min_at = at;
     }
-    if (count == 0 || ticks > max) {
+    if (ticks > max || count == 0) [[unlikely]] {
       max = ticks;
       max_at = at;
     }
@@ -28,7 +27,9 @@ struct Spread {
     sum += ticks;
   }
 
-  double mean() const { return static_cast<double>(sum) / static_cast<double>(count); }
+  double mean() const {
+    return count != 0 ? static_cast<double>(sum) / static_cast<double>(count) : 0;
+  }
   std::uint64_t range() const { return max - min; }
 };
 
@@ -45,8 +46,9 @@ struct Cadence {
   Spread periods;
 
   void tick(std::uint64_t at, Stretch stretch) {
-    if (stretch_ == stretch) {
-      periods.add(ticks_between(last_, at), last_);
+    // Cores are not in step, so a moment on one may lie before the last on another.
+    if (stretch_ == stretch && at >= last_) [[likely]] {
+      periods.add(at - last_, last_);
     }
     last_ = at;
     stretch_ = stretch;
@@ -54,7 +56,7 @@ struct Cadence {
 
  private:
   std::uint64_t last_ = 0;
-  std::optional<Stretch> stretch_;
+  Stretch stretch_ = ~Stretch{0};
 };
 
 }  // namespace tickprof

@@ -57,7 +57,7 @@ Sheet sheet_for_programs(const Model& model, const ReportRows& rows) {
     const FunctionStats& stats = *row.stats;
     const Distribution& each = stats.durations;
     const Function& function = model.functions[row.function];
-    const auto& periods = stats.period;
+    const auto& periods = stats.entries.periods;
     const bool recurs = periods.count != 0;
     const auto [low, high] =
         samples != 0 ? share_interval(stats.samples, samples) : std::pair(0.0, 0.0);
@@ -133,7 +133,7 @@ Sheet sheet_for_people(const Model& model, const ReportRows& rows) {
   for (const Row& row : rows.all()) {
     const FunctionStats& stats = *row.stats;
     const Distribution& each = stats.durations;
-    const auto& periods = stats.period;
+    const auto& periods = stats.entries.periods;
     const bool timed = has_calls && each.count() != 0;
     const bool recurs = has_calls && periods.count != 0;
     const auto [low, high] = share_interval(stats.samples, profile.samples());

@@ -72,18 +72,19 @@ bool is_call_word(std::uint32_t word) {
 /// that.
 std::size_t expand_calls(Words words, const Event& pattern, const TimeScale& scale,
                          std::uint64_t& ticks, Event* out) {
-  static_assert(format::kExit == format::kEntry + 1 && static_cast<int>(EventKind::kExit) == 1);
-  const Event same = pattern;
+  static_assert(format::kExit == format::kEntry + 1);
+  const std::array<Event, 2> kinds{pattern, {0, 0, 0, pattern.cost, pattern.exception, pattern.core,
+                                             EventKind::kExit}};
+  const std::uint64_t page = pattern.subject;
   std::uint64_t now = ticks;
   std::size_t count = 0;
   for (; count < words.size() && is_call_word(words[count]); ++count) {
-    const std::uint32_t address = words[count] >> format::kEntry;
-    const std::uint32_t is_exit = ~address & 1;
-    now += words[count] & format::kDeltaMask;
-    out[count] = same;
+    const std::uint32_t word = words[count];
+    const std::uint32_t is_exit = ~word >> format::kEntry & 1;
+    now += word & format::kDeltaMask;
+    out[count] = kinds[is_exit];
     out[count].time = now;
-    out[count].subject |= address >> is_exit & (format::kPageOffsetMask - 1);
-    out[count].kind = static_cast<EventKind>(is_exit);
+    out[count].subject = page | (word >> format::kEntry >> is_exit & (format::kPageOffsetMask - 1));
   }
   ticks = now;
   if (scale.changes_ticks()) {

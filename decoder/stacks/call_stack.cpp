@@ -1,23 +1,52 @@
 #include "stacks/call_stack.h"
 
+#include <bit>
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "base/error.h"
 
 namespace tickprof {
 
+CallStack::CallStack(ContextId context, Moment now)
+    : context_(context),
+      frames_{{&outside_, kNotPlain, now}},
+      last_frame_(frames_.data()),
+      head_{frames_.data(), 0} {}
+
+Entry CallStack::push(FunctionId function, bool seen, Moment now) {
+  Entry entry = open(head_, function, kNotPlain, now);
+  entry.seen = seen;
+  head_.top->site = std::exchange(next_site_, 0);
+  head_.top->how_started = seen ? CallStart::kSeen : CallStart::kBeforeWindow;
+  return entry;
+}
+
+Call CallStack::pop(CallEnd how, Moment now) {
+  const Frame& frame = *head_.top;
+  Call call = close(head_, now);
+  call.how_ended = how;
+  if (frame.plain_address == kNotPlain) {
+    call.how_started = frame.how_started;
+    call.site = frame.site;
+  }
+  return call;
+}
+
 Call CallStack::pop_unknown(FunctionId function, Moment now) {
-  const std::uint64_t total = clock_ - clock_at_restart_;
-  Call call{function,       context_,     0,   CallStart::kUnknown,
-            CallEnd::kSeen, known_since_, now, total - in_root_calls_,
+  Frame& outside = frames_.front();
+  const std::uint64_t total = head_.clock - outside.clock;
+  Call call{function,       context_,      0,   CallStart::kUnknown,
+            CallEnd::kSeen, outside.start, now, total - outside.in_callees,
             total};
-  in_root_calls_ = total;
+  outside.in_callees = total;
   // Earlier calls of the same function were inside this one, and are counted already.
   Slot& own = slot(function);
   credit(own, call);
   call.new_total = total - own.total;
-  call.new_elapsed = std::max(now.net, known_since_.net + own.elapsed + call.new_total) -
-                     known_since_.net - own.elapsed;
+  call.new_elapsed = std::max(now.net, outside.start.net + own.elapsed + call.new_total) -
+                     outside.start.net - own.elapsed;
   credit(own, call);
   jump_targets_.clear();
   return call;
@@ -25,12 +54,10 @@ Call CallStack::pop_unknown(FunctionId function, Moment now) {
 
 void CallStack::restart(Moment now) {
   ++epoch_;
-  known_since_ = now;
-  clock_at_restart_ = clock_;
-  in_root_calls_ = 0;
   next_site_ = 0;
-  for (Frame& frame : std::span(frames_).first(depth_)) {
-    frame = {frame.function, CallStart::kBeforeWindow, now, clock_, 0, frame.site};
+  for (Frame& frame : std::span(frames_).first(depth() + 1)) {
+    const std::uint64_t site = frame.plain_address == kNotPlain ? frame.site : 0;
+    frame = {frame.slot, kNotPlain, now, head_.clock, 0, site, CallStart::kBeforeWindow};
   }
   if (empty()) {
     jump_targets_.clear();
@@ -44,19 +71,29 @@ std::size_t CallStack::depth_of_jump_target(std::uint64_t target) const {
   return found != jump_targets_.end() ? found->second : 0;
 }
 
-void CallStack::add_slots(FunctionId up_to) { slots_.resize(up_to + 1); }
-
-void CallStack::grow() {
-  if (depth_ < kMaxDepth) {
-    frames_.resize(std::clamp<std::size_t>(std::size_t{depth_} * 2, 8, kMaxDepth));
-    room_ = static_cast<std::uint32_t>(frames_.size());
-    return;
+CallStack::Slot& CallStack::look_up(FunctionId function) {
+  Slot& own = slots_[function];
+  own.function = function;
+  if (const std::size_t size = std::bit_ceil(8 * slots_.size()); size > recent_.size()) {
+    recent_.assign(size, &outside_);
+    recent_mask_ = static_cast<std::uint32_t>(size - 1);
   }
-  throw Error(fmt::format(
-      "calls nest more than {} deep, which is tickprof's limit\n"
-      "Exits are probably missing, as after longjmp without the link options that record it: "
-      "see docs/troubleshooting.md.",
-      kMaxDepth));
+  recent_[function & recent_mask_] = &own;
+  return own;
+}
+
+CallStack::Frame* CallStack::grow() {
+  const std::size_t depth = frames_.size() - 1;
+  if (depth == kMaxDepth) {
+    throw Error(fmt::format(
+        "calls nest more than {} deep, which is tickprof's limit\n"
+        "Exits are probably missing, as after longjmp without the link options that record it: "
+        "see docs/troubleshooting.md.",
+        kMaxDepth));
+  }
+  frames_.resize(std::max<std::size_t>(2 * depth, 8) + 1);
+  last_frame_ = &frames_.back();
+  return &frames_[depth];
 }
 
 }  // namespace tickprof

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "stacks/compensation.h"
@@ -15,54 +16,27 @@ class CallStack {
  public:
   static constexpr std::size_t kMaxDepth = 1U << 22;
 
-  explicit CallStack(ContextId context, Moment now) : context_(context), known_since_(now) {}
+  CallStack(ContextId context, Moment now);
+  CallStack(const CallStack&) = delete;
+  CallStack& operator=(const CallStack&) = delete;
 
   ContextId context() const { return context_; }
-  bool empty() const { return depth_ == 0; }
-  std::size_t depth() const { return depth_; }
-  FunctionId function_at(std::size_t depth) const { return frames_[depth].function; }
-  FunctionId top() const { return frames_[depth_ - 1].function; }
-  bool top_has_call_site() const { return frames_[depth_ - 1].site != 0; }
-  bool has_run() const { return clock_ != 0 || !slots_.empty(); }
+  bool empty() const { return depth() == 0; }
+  std::size_t depth() const { return head_.top - frames_.data(); }
+  FunctionId function_at(std::size_t depth) const { return frames_[depth + 1].slot->function; }
+  FunctionId top() const { return head_.top->slot->function; }
+  bool has_run() const { return head_.clock != 0 || !slots_.empty(); }
   bool holds(FunctionId function) { return slot(function).open > 0; }
+  bool awaits_call_site() const { return next_site_ != 0; }
 
   /// The debt of whatever runs now.
-  Debt& debt() { return empty() ? outside_debt_ : debt_of(top()); }
-  /// Of a function that has been pushed.
-  Debt& debt_of(FunctionId function) { return slots_[function].debt; }
-  void run(std::uint64_t net_ticks) { clock_ += net_ticks; }
+  Debt& debt() const { return head_.top->slot->debt; }
+  void run(std::uint64_t net_ticks) { head_.clock += net_ticks; }
 
   void set_call_site(std::uint64_t address) { next_site_ = address; }
 
-  Entry push(FunctionId function, bool seen, Moment now) {
-    if (depth_ == room_) [[unlikely]] {
-      grow();
-    }
-    ++slot(function).open;
-    const std::uint32_t depth = depth_++;
-    frames_[depth] = {function,  seen ? CallStart::kSeen : CallStart::kBeforeWindow, now, clock_, 0,
-                      next_site_};
-    next_site_ = 0;
-    return {function, context_, depth, seen, now};
-  }
-
-  Call pop(CallEnd how, Moment now) {
-    const std::uint32_t depth = --depth_;
-    const Frame& frame = frames_[depth];
-    const std::uint64_t total = clock_ - frame.clock;
-    Call call{frame.function,           context_, depth, frame.how_started, how, frame.start, now,
-              total - frame.in_callees, total};
-    call.site = frame.site;
-    Slot& own = slots_[frame.function];
-    if (--own.open == 0) {
-      call.new_total = total;
-      // A task may have moved to a core whose clock is a little behind.
-      call.new_elapsed = std::max(now.net, frame.start.net + total) - frame.start.net;
-      credit(own, call);
-    }
-    (depth == 0 ? in_root_calls_ : frames_[depth - 1].in_callees) += total;
-    return call;
-  }
+  Entry push(FunctionId function, bool seen, Moment now);
+  Call pop(CallEnd how, Moment now);
 
   /// Closes a frame whose entry was never seen. The stack must be empty.
   Call pop_unknown(FunctionId function, Moment now);
@@ -78,17 +52,11 @@ class CallStack {
   bool chosen = true;
 
  private:
-  struct Frame {
-    FunctionId function;
-    CallStart how_started;
-    Moment start;
-    std::uint64_t clock;
-    std::uint64_t in_callees;
-    std::uint64_t site;
-  };
+  friend struct PlainCalls;
 
   /// One function in this context.
   struct Slot {
+    FunctionId function = kNoFunction;
     std::uint32_t open = 0;
     std::uint32_t epoch = 0;  ///< The sums below count only if this is the current one.
     std::uint64_t total = 0;
@@ -96,15 +64,70 @@ class CallStack {
     Debt debt;
   };
 
+  static constexpr std::uint64_t kNotPlain = ~std::uint64_t{0};
+
+  struct Frame {
+    Slot* slot;
+    /// The function's address if PlainCalls opened the frame, and so may close it.
+    std::uint64_t plain_address;
+    Moment start;
+    std::uint64_t clock;
+    std::uint64_t in_callees;
+    // These two hold only for kNotPlain.
+    std::uint64_t site;
+    CallStart how_started;
+  };
+
+  /// All that each event changes, so that PlainCalls can keep a copy in registers.
+  struct Head {
+    Frame* top;
+    std::uint64_t clock;
+  };
+
   Slot& slot(FunctionId function) {
-    if (function >= slots_.size()) [[unlikely]] {
-      add_slots(function);
+    Slot* recent = recent_[function & recent_mask_];
+    return recent->function == function ? *recent : look_up(function);
+  }
+
+  Entry open(Head& head, FunctionId function, std::uint64_t plain_address, Moment now) {
+    if (head.top == last_frame_) [[unlikely]] {
+      head.top = grow();
     }
-    return slots_[function];
+    Slot& own = slot(function);
+    ++own.open;
+    const auto depth = static_cast<std::uint32_t>(head.top - frames_.data());
+    Frame& frame = *++head.top;
+    frame.slot = &own;
+    frame.plain_address = plain_address;
+    frame.start = now;
+    frame.clock = head.clock;
+    frame.in_callees = 0;
+    return {function, context_, depth, true, now};
+  }
+
+  Call close(Head& head, Moment now) const {
+    const Frame& frame = *head.top--;
+    Slot& own = *frame.slot;
+    const std::uint64_t total = head.clock - frame.clock;
+    Call call{.function = own.function,
+              .context = context_,
+              .depth = static_cast<std::uint32_t>(head.top - frames_.data()),
+              .start = frame.start,
+              .end = now,
+              .self = total - frame.in_callees,
+              .total = total};
+    if (--own.open == 0) {
+      call.new_total = total;
+      // A task may have moved to a core whose clock is a little behind.
+      call.new_elapsed = std::max(now.net, call.start.net + total) - call.start.net;
+      credit(own, call);
+    }
+    head.top->in_callees += total;
+    return call;
   }
 
   void credit(Slot& own, const Call& call) const {
-    if (own.epoch != epoch_) {
+    if (own.epoch != epoch_) [[unlikely]] {
       own.epoch = epoch_;
       own.total = 0;
       own.elapsed = 0;
@@ -113,24 +136,22 @@ class CallStack {
     own.elapsed += call.new_elapsed;
   }
 
-  void add_slots(FunctionId up_to);
-  /// Throws Error at kMaxDepth.
-  void grow();
+  [[gnu::cold]] Slot& look_up(FunctionId function);
+  /// Makes room above a full stack, and returns its top. Throws Error at kMaxDepth.
+  [[gnu::cold]] Frame* grow();
 
   ContextId context_;
-  std::vector<Frame> frames_;  ///< Of which `depth_` are open.
-  std::uint32_t depth_ = 0;
-  std::uint32_t room_ = 0;  ///< frames_.size(), without its division.
-  std::vector<Slot> slots_;
-  std::uint64_t clock_ = 0;
+  Slot outside_;  ///< For what runs in no known frame.
+  /// The first stands for that: its `clock` is that of the last restart, and its `start` too.
+  std::vector<Frame> frames_;
+  Frame* last_frame_;
+  Head head_;
+  /// Few functions run in most contexts, so a slot for each would multiply the memory.
+  std::unordered_map<FunctionId, Slot> slots_;
+  std::vector<Slot*> recent_{&outside_};  ///< A cache of them, by the function's low bits.
+  std::uint32_t recent_mask_ = 0;
+  std::uint32_t epoch_ = 0;  ///< Counts the restarts.
   std::uint64_t next_site_ = 0;
-  Debt outside_debt_;
-
-  // Since the last restart:
-  std::uint32_t epoch_ = 0;
-  Moment known_since_;
-  std::uint64_t clock_at_restart_ = 0;
-  std::uint64_t in_root_calls_ = 0;
   std::map<std::uint64_t, std::size_t> jump_targets_;
 };
 

@@ -57,7 +57,7 @@ class FunctionTable {
     FunctionId id = kNoFunction;
   };
 
-  FunctionId look_up(std::uint64_t address);
+  [[gnu::cold]] FunctionId look_up(std::uint64_t address);
   Function resolve(std::uint64_t address);
 
   const symbols::Image* image_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "events/event.h"
 #include "stacks/call_stack.h"
@@ -13,55 +14,51 @@ namespace tickprof {
 struct PlainCalls {
   const Event* next;  ///< Is of the running core and context. play() leaves it at what it stops at.
   const Event* end;
-  std::uint64_t window_edge;
   CallStack& stack;
   FunctionTable& functions;
   std::uint64_t time;  ///< Of the last event, as the reader gave it.
   Moment now;
 
+  /// `listener` hears only of whole calls, and of the exits of those whose entries it has heard of.
   template <typename Listener>
   void play(Listener& listener) {
     // In locals, which the listener's stores cannot touch.
-    const std::uint8_t core = next->core;
-    const std::uint16_t exception = next->exception;
-    // The last exit in an interrupt may be its return.
-    const std::size_t floor = exception != 0 ? 1 : 0;
+    const std::uint32_t entry_here = signature({.exception = next->exception, .core = next->core});
+    const std::uint32_t exit_here = entry_here + signature({.kind = EventKind::kExit});
     const std::uint64_t origin = time - now.raw;
+    const std::uint64_t lead = now.net - stack.head_.clock;
     const Event* const last = end;
     CallStack& frames = stack;
-    Debt* debt = &frames.debt();
-    Moment at = now;
+    CallStack::Head head = frames.head_;
+    std::uint64_t before = time;
     const Event* event = next;
 
-    const auto pass_time = [&] {
-      const std::uint64_t raw = event->time - origin;
-      const std::uint64_t net = debt->settle(raw - at.raw, event->cost);
-      at = {raw, at.net + net};
-      frames.run(net);
+    const auto pass_time = [&]() -> Moment {
+      const std::uint64_t ticks = event->time - std::exchange(before, event->time);
+      head.clock += head.top->slot->debt.settle(ticks, event->cost);
+      return {before - origin, head.clock + lead};
     };
-    for (; event != last; ++event) {
-      if (event->core != core || event->exception != exception || event->value == kUnseen ||
-          event->time - origin >= window_edge) {
-        break;
-      }
-      if (event->kind == EventKind::kEntry) {
-        pass_time();
-        const Entry entry = frames.push(functions.intern(event->subject), true, at);
-        debt = &frames.debt_of(entry.function);
-        listener.on_enter(entry);
-      } else if (event->kind == EventKind::kExit && frames.depth() > floor &&
-                 !frames.top_has_call_site() && frames.top() == functions.intern(event->subject)) {
-        pass_time();
-        const Call call = frames.pop(CallEnd::kSeen, at);
-        debt = &frames.debt();
-        listener.on_exit(call);
+    for (; event != last && event->value != kUnseen; ++event) {
+      if (signature(*event) == entry_here) {
+        const Moment at = pass_time();
+        listener.on_enter(frames.open(head, functions.intern(event->subject), event->subject, at));
+      } else if (signature(*event) == exit_here && head.top->plain_address == event->subject) {
+        listener.on_exit(frames.close(head, pass_time()));
       } else {
         break;
       }
     }
+    frames.head_ = head;
     next = event;
-    now = at;
-    time = at.raw + origin;
+    time = before;
+    now = {before - origin, head.clock + lead};
+  }
+
+ private:
+  /// The context, the core and the kind, to be compared at once.
+  static std::uint32_t signature(const Event& event) {
+    return event.exception | std::uint32_t{event.core} << 16 |
+           static_cast<std::uint32_t>(event.kind) << 24;
   }
 };
 

@@ -70,11 +70,22 @@ inline void StackBuilder::leave(Core& core, FunctionId function, bool seen) {
 /// Returns the first event that the only observer did not take.
 inline const Event* StackBuilder::offer_plain_calls(Core& core, const Event* next,
                                                     const Event* end) {
-  if (!core.running || next->exception != core.exception || observers_.size() != 1 ||
-      !core.current->chosen || scope_.flat || scope_.raw || awaits_function_) {
+  if (!core.running || !is_call(next->kind) || next->exception != core.exception ||
+      observers_.size() != 1 || !core.current->chosen || scope_.flat || scope_.raw ||
+      awaits_function_ || core.current->awaits_call_site()) {
     return next;
   }
-  PlainCalls calls{next, end, window_edge_, *core.current, model_.functions, core.time, core.now};
+  // The first frame of an interrupt is no plain one: its exit may be the interrupt's return.
+  if (core.exception != 0 && core.current->empty()) {
+    return next;
+  }
+  if (window_edge_ != kNever) {
+    end = std::find_if(next, end, [&](const Event& event) {
+      return !is_call(event.kind) || event.core != core.number ||
+             event.exception != core.exception || core.raw_at(event.time) >= window_edge_;
+    });
+  }
+  PlainCalls calls{next, end, *core.current, model_.functions, core.time, core.now};
   observers_[0]->on_calls(calls);
   const std::uint64_t ticks = calls.time - core.time;
   core.raw_ticks += ticks;

@@ -51,6 +51,8 @@ class StackBuilder : public EventSink {
     std::uint64_t raw_at(std::uint64_t later) const { return now.raw + (later - time); }
   };
 
+  static constexpr std::uint64_t kNever = ~std::uint64_t{0};
+
   enum class Window { kAhead, kOpen };
 
   // stack_builder.cpp: calls.
@@ -104,7 +106,7 @@ class StackBuilder : public EventSink {
   bool begun_ = false;
   std::uint64_t origin_ = 0;
   Window window_ = Window::kAhead;
-  std::uint64_t window_edge_ = ~std::uint64_t{0};  ///< The raw moment at which it next changes.
+  std::uint64_t window_edge_ = kNever;  ///< The raw moment at which it next changes.
   bool opens_late_ = false;
   bool triggered_ = false;
   bool awaits_function_ = false;

@@ -8,11 +8,6 @@
 #include "stacks/stack_builder.h"
 
 namespace tickprof {
-namespace {
-
-constexpr std::uint64_t kNever = ~std::uint64_t{0};
-
-}  // namespace
 
 /// Opens the window if its time has come, which is that of `core`, and finds its next edge.
 void StackBuilder::plan_window(const Core& core) {
