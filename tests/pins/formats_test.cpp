@@ -85,6 +85,55 @@ TEST(Pulses, WrongOptionsAndSilentPinsAreNamed) {
   EXPECT_EQ(report_text(text, {"--pin", "b"}).warnings, Strings{"pin-silent"});
 }
 
+TEST(Pulses, AWindowHoldsEachPinsPartOfIt) {
+  const std::string text = vcd("#0 0! 0# #100 1! #390 1# #410 0# #590 1# #610 0# #900 0! #1000\n");
+  for (const auto& [window, a, b] :
+       {std::tuple(Strings{"--from", "400", "--to", "600"}, 200, 20),
+        std::tuple(Strings{"--to", "600"}, 500, 30), std::tuple(Strings{"--from", "400"}, 500, 30),
+        std::tuple(Strings{"--trigger", "b", "--after-trigger"}, 510, 40)}) {
+    const Report result = report_text(text, window);
+    EXPECT_EQ(function(result, "a").total_ticks, a) << window[0];
+    EXPECT_EQ(function(result, "b").total_ticks, b) << window[0];
+  }
+}
+
+TEST(Captures, MergeByPinNameAtTheFirstOnesRate) {
+  const Path first = scratch_file("a.csv", "Time [ns],a,b\n0,0,0\n1000,1,0\n3000,0,0\n5000,0,0\n");
+  const Path second =
+      scratch_file("b.vcd",
+                   "$timescale 1 us $end $var wire 1 ! c $end $var wire 1 # a $end $enddefinitions "
+                   "$end #70 0! 0# #71 1! #72 1# #78 0! 0# #80");
+  const Report both = report({first, second});
+  EXPECT_EQ(both.ticks_per_second, 1'000'000'000);
+  EXPECT_EQ(figures(both, "a"), (Figures{2, 8000, 2000, 6000}));
+  EXPECT_EQ(figures(both, "c"), (Figures{1, 7000, 7000, 7000}));
+  EXPECT_EQ(function(report({first, second, "--to", "9us"}), "a").total_ticks, 2000 + 2000);
+  EXPECT_TRUE(contains(refusal("logic\n0\n1\n0\n", {first}), "only some of the captures"));
+}
+
+TEST(Vcd, ThatSigrokMayHaveMislabelledIsDoubted) {
+  const auto warnings = [](const char* share, const char* name) {
+    return report_text(
+               fmt::format("$version libsigrok 0.5.2 $end $comment Acquisition with {} channels "
+                           "at 1 MHz $end $timescale 1 us $end $var wire 1 ! {} $end "
+                           "$enddefinitions $end #0 0! #1 1! #2 0!",
+                           share, name))
+        .warnings;
+  };
+  EXPECT_EQ(warnings("1/8", "D5"), Strings{"capture-doubtful"});
+  EXPECT_EQ(warnings("1/16", "D0"), Strings{});
+  EXPECT_EQ(warnings("1/1", "busy"), Strings{});
+}
+
+TEST(Csv, SigroksTimeColumnMayOnlyNumberTheRows) {
+  const std::string head = "; Channels (1/8): D0\n; Samplerate: 1 MHz\nmicroseconds,logic\n";
+  const Report rounded = report_text(head + "0,0\n1,0\n1,1\n3,1\n4,1\n5,0\n6,0\n7,0\n");
+  EXPECT_EQ(figures(rounded, "D0"), (Figures{1, 3, 3, 3}));
+  EXPECT_EQ(rounded.warnings, Strings{});
+  EXPECT_EQ(report_text(head + "0,0\n1,1\n2,0\n3,1\n4,0\n5,1\n6,0\n7,0\n").warnings,
+            Strings{"capture-doubtful"});
+}
+
 TEST(Vcd, APulseAcrossADamagedTimeIsNotMeasured) {
   const Report result =
       report_text(vcd("#0 0! 0# #10 1! #2x 0! #30 1! #40 0! #50 1! #57 0! #60\n"));
@@ -139,6 +188,10 @@ TEST(Csv, WhatIsAmbiguousIsRefused) {
   EXPECT_TRUE(contains(refusal("Time,a\n0,0\n5,1\n"), "has no unit"));
   EXPECT_TRUE(contains(refusal("Time[s], Data[Hex]\n0.0, 0\n0.5, 1F\n"), "one column for each"));
   EXPECT_TRUE(contains(refusal("a,b\n0,0\n5,1\n7,0\n"), "Time [s]"));
+  EXPECT_TRUE(
+      contains(refusal("Time [s],V,Time [s],a\n0,4.7,0,0\n0.1,4.7,0.5,1\n"), "several time"));
+  EXPECT_TRUE(contains(refusal("; Channels (1/8): D0\n; Samplerate: 1 MHz\n1,0\n0,0\n0,1\n1,0\n"),
+                       "trigger column"));
 }
 
 struct Edges : EventSink {

@@ -5,6 +5,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include "traces/traced.h"
 
@@ -111,6 +113,14 @@ TEST(Mtb, DumpsGiveExactCountsWhetherOrNotTheRingWrapped) {
     EXPECT_TRUE(inferred.json == placed.json || has_warning(inferred, "trace-start-guessed"));
   }
   EXPECT_GT(rings, 10);
+
+  // A debugger steps over the instruction at a branch's destination, and tracing goes on.
+  std::string moved = model.dump(kRing, 0);
+  const auto main = static_cast<uint32_t>(traced.firmware.symbol("main").address);
+  const std::array<uint32_t, 6> words{main, main | 1, main | 1, main + 2, main + 2, main};
+  std::memcpy(moved.data(), words.data(), sizeof words);
+  const Strings stepped{"contexts", elf, scratch_file("mtb.bin", moved), "--mtb-position", "24"};
+  EXPECT_FALSE(contains(run_tickprof_ok(stepped).out, " interrupt "));
 
   std::string stale = model.dump(kRing, 100);
   stale.replace(8 * 100, 8, "old data");

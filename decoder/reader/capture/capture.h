@@ -47,6 +47,8 @@ class LevelSink {
   virtual void levels(std::uint64_t time, Levels levels) = 0;
   /// Says that a part of the file was left out. What it hid is passed on as unknown levels.
   virtual void damaged(const std::string& what) = 0;
+  /// Says that the program which wrote the file may have written it wrongly.
+  virtual void doubt(const std::string& message) = 0;
 };
 
 /// Takes a file in pieces of any size. Throws Error for one that cannot be used.

@@ -140,6 +140,11 @@ class CsvParser final : public Parser {
     if (!started_) {
       throw Error("the CSV file has no rows of levels\nExport the digital channels again.");
     }
+    if (rows_are_samples_ && rows_ >= 8 && repeats_ < rows_ / 4) {
+      sink_.doubt(
+          "nearly every row changes a level, so rows may have been left out, and times be far too "
+          "short\nExport without dedup, which breaks sigrok's time column, or give the .sr file.");
+    }
     // A sample lasts until the next one would be taken.
     if (rows_ != 0) sink_.levels(time_ + (counts_samples_ ? 1 : 0), levels_);
   }
@@ -175,6 +180,7 @@ class CsvParser final : public Parser {
     }
     const std::string key = text::lower(text::take_until(line, ":"));
     if (key.ends_with("samplerate")) rate_ = parse_rate(line).value_or(rate_);
+    if (key.starts_with("channels (")) listed_.clear();
     while (key.starts_with("channels (") && !line.empty()) {
       listed_.emplace_back(text::trim(text::take_until(line, ",;\t|"), kPadding));
     }
@@ -184,6 +190,11 @@ class CsvParser final : public Parser {
     started_ = true;
     const std::size_t width = has_known_header_ ? header_.size() : cells_.size();
     if (header_.size() != width) header_.clear();
+    if (std::count_if(header_.begin(), header_.end(), is_time_heading) > 1) {
+      throw Error(
+          "the CSV file has several time columns, as when analog channels are exported too\n"
+          "Export the digital channels alone.");
+    }
     TimeHeading heading;
     if (const auto found = std::find_if(header_.begin(), header_.end(), is_time_heading);
         found != header_.end()) {
@@ -238,6 +249,22 @@ class CsvParser final : public Parser {
     }
   }
 
+  /// Without labels, sigrok's column beyond the channels is the time if it comes first.
+  void check_for_unnamed_trigger() const {
+    if (timed_ && header_.empty() && rows_ == 3 && parse_level(cell(0)) != 0) {
+      throw Error(
+          "the CSV file has a column more than it has channels, and that is not the time\n"
+          "Export it with labels, or without the trigger column.");
+    }
+  }
+
+  void count_repeat() {
+    std::string row;
+    for (std::size_t i = 0; i < cells_.size(); ++i) row += i != time_column_ ? cells_[i] : "";
+    repeats_ += row == last_row_ ? 1 : 0;
+    last_row_ = std::move(row);
+  }
+
   /// Returns the rate of the ticks that read_time() yields.
   std::uint64_t set_time_base(TimeHeading heading) {
     origin_ = parse_time(cell(time_column_));
@@ -257,6 +284,7 @@ class CsvParser final : public Parser {
     if (heading.per_second == 0) {  // sigrok takes the largest unit that resolves a sample.
       for (heading.per_second = 1; heading.per_second < rate_;) heading.per_second *= 1000;
     }
+    rows_are_samples_ = heading.kind == TimeHeading::kSigrokUnit && origin_ == 0;
     // libsigrok 0.5 starts at one period and adds the period rounded down: 41 ns at 24 MHz.
     const long double period = heading.per_second / rate_;
     const bool is_rounded =
@@ -270,6 +298,8 @@ class CsvParser final : public Parser {
     const auto value = parse_time(cell(time_column_));
     if (!origin_) origin_ = value;
     const long double ticks = value ? (*value - *origin_) * ticks_per_unit_ + 0.5L : -1;
+    // Later versions start at 0, number the rows, and may round that number down by one.
+    if (rows_are_samples_ && rows_ != 0 && ticks >= time_ && ticks < time_ + 2) return time_ + 1;
     if (!(ticks >= time_ && ticks < 0x1p63L)) return std::nullopt;
     return static_cast<std::uint64_t>(ticks);
   }
@@ -280,6 +310,8 @@ class CsvParser final : public Parser {
         std::equal(cells_.begin(), cells_.end(), header_.begin(), header_.end()))
       return;
     check_for_unnamed_time();
+    check_for_unnamed_trigger();
+    if (rows_are_samples_) count_repeat();
     const auto time = read_time();
     bool is_sound = time.has_value();
     Levels levels;
@@ -314,6 +346,10 @@ class CsvParser final : public Parser {
   bool counts_samples_ = false;
   std::optional<long double> origin_;
   long double ticks_per_unit_ = 1;
+
+  bool rows_are_samples_ = false;  ///< Whatever the time column says.
+  std::string last_row_;
+  std::uint64_t repeats_ = 0;
 
   std::uint64_t rows_ = 0;
   std::uint64_t time_ = 0;

@@ -131,7 +131,7 @@ void Pulses::add_lane(const std::vector<Channel>& channels, const std::vector<st
   }
   if (lane.lines.empty() || lane.lines.size() > kMaxGroupBits || lines_.size() > kMaxLines) {
     throw Error(
-        fmt::format("tickprof follows at most {} pins, and 1 to {} in a group\n"
+        fmt::format("tickprof's limit is {} pins, and 1 to {} in a group\n"
                     "Choose them with --pin CHANNEL=NAME or --pin-group.",
                     kMaxLines, kMaxGroupBits));
   }

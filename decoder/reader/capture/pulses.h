@@ -22,6 +22,9 @@ class Pulses final : public LevelSink {
                            std::uint64_t ticks_per_second) override;
   void levels(std::uint64_t time, Levels levels) override;
   void damaged(const std::string& what) override;
+  void doubt(const std::string& message) override {
+    writer_.recording().warnings.add("capture-doubtful", message);
+  }
 
   void flush() { writer_.flush(); }
   void finish();

@@ -103,14 +103,34 @@ class VcdParser final : public Parser {
     } else if (command_ == "$upscope" && !scope_sizes_.empty()) {
       scope_.resize(scope_sizes_.back());
       scope_sizes_.pop_back();
+    } else if (command_ == "$version" || command_ == "$comment") {
+      origin_ += joined(0, " ") + " ";
     } else if (command_ == "$var") {
       declare_variable();
     } else if (command_ == "$enddefinitions") {
       declaring_ = false;
+      check_for_sigrok_subset();
       const std::vector<Line> chosen = sink_.choose(channels_, rate_);
       for (std::size_t i = 0; i < chosen.size(); ++i) {
         uses_[codes_[chosen[i].channel]].push_back({i, chosen[i].bit});
       }
+    }
+  }
+
+  /// Asked for some channels, libsigrok 0.5 writes the first ones under their names.
+  void check_for_sigrok_subset() {
+    const std::string claim = fmt::format("Acquisition with {}/", channels_.size());
+    const auto has = [&](const std::string& part) { return origin_.find(part) != origin_.npos; };
+    if (!has("libsigrok 0.5") || !has(claim) ||
+        has(fmt::format("{}{} ", claim, channels_.size()))) {
+      return;
+    }
+    for (std::size_t i = 0; i < channels_.size(); ++i) {
+      if (channels_[i].name == fmt::format("D{}", i)) continue;
+      sink_.doubt(
+          "libsigrok 0.5 wrote this VCD file from some of the channels, and then gives the first "
+          "channels' levels whichever were chosen\nGive the .sr file, or export all channels.");
+      return;
     }
   }
 
@@ -196,6 +216,7 @@ class VcdParser final : public Parser {
   std::string command_;  ///< The one whose $end has not come yet.
   std::vector<std::string> words_;
   std::size_t declared_bytes_ = 0;
+  std::string origin_;  ///< The version and the comments.
   std::string scope_;
   std::vector<std::size_t> scope_sizes_;
   std::vector<Channel> channels_;

@@ -63,10 +63,10 @@ const Site& CodeMap::look_up(std::uint64_t address) {
                                          [&](const Site& each) { return each.address < address; });
   if (site != code.sites.end() && site->address == address) return *site;
   if (opaque_.size() >= kMaxOpaqueSites) {
-    throw Error(
-        fmt::format("the trace has more than {} addresses that are no code of {}\n"
-                    "Give the ELF file that was running.",
-                    kMaxOpaqueSites, image_.path()));
+    throw Error(fmt::format(
+        "the trace has more than {} addresses that are no code of {}, which is tickprof's limit\n"
+        "Give the ELF file that was running.",
+        kMaxOpaqueSites, image_.path()));
   }
   const bool starts = function != nullptr && function->address == address;
   return opaque_

@@ -154,8 +154,11 @@ class MtbReader final : public Reader {
     }
     if (cause_ == Cause::kGap || !packet.is_exception()) return;
     if (packet.source() < kLowestExcReturn) {
-      ++depth_;
-      cause_ = Cause::kException;
+      // A debugger that moves the pc, as past a breakpoint, sets the same bit.
+      const Site& handler = tracer_.code().at(packet.destination());
+      const bool is_handler = handler.is_vector || handler.starts_function;
+      depth_ = is_handler ? depth_ + 1 : 0;
+      cause_ = is_handler ? Cause::kException : Cause::kGap;
     } else if (depth_ == 0) {
       cause_ = Cause::kGap;  // The handler began before the trace did.
     } else if (tracer_.code().at(packet.destination()).is_vector) {
