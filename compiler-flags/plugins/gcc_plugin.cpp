@@ -80,7 +80,7 @@ class ChoosePass : public gimple_opt_pass {
 
   unsigned execute(function* fun) override {
     tree decl = fun->decl;
-    const Verdict verdict = judge(decl);
+    const Verdict verdict = judge(decl, fun->function_end_locus);
     // A C99 `inline` or `extern template` body may have no address that a probe could name.
     const bool probed =
         (verdict == Verdict::kProbed || verdict == Verdict::kForced) && !DECL_EXTERNAL(decl);
@@ -88,7 +88,7 @@ class ChoosePass : public gimple_opt_pass {
     if (probed && policy_.after_inlining()) {
       set_mark(decl, kMinSizeMark, build_int_cst(unsigned_type_node, policy_.min_size(verdict)));
     }
-    const std::string& names = policy_.call_sites();
+    const std::string& names = policy_.call_sites().text();
     if (verdict != Verdict::kUntouchable && !names.empty()) {
       set_mark(decl, kCallSitesMark, build_string(names.size() + 1, names.c_str()));
     }
@@ -96,7 +96,7 @@ class ChoosePass : public gimple_opt_pass {
   }
 
  private:
-  Verdict judge(tree decl) {
+  Verdict judge(tree decl, location_t body) {
     // A constructor's clones get their attributes from the constructor as written.
     for (tree each : {decl, DECL_ORIGIN(decl)}) {
       for (const char* name : {"naked", "no_instrument_function"}) {
@@ -106,7 +106,8 @@ class ChoosePass : public gimple_opt_pass {
       }
     }
     if (DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(decl)) return Verdict::kUntouchable;
-    const char* file = DECL_SOURCE_FILE(decl);
+    // In C, a function keeps the place of its prototype if that is in a system header.
+    const char* file = body > BUILTINS_LOCATION ? LOCATION_FILE(body) : DECL_SOURCE_FILE(decl);
     return policy_.judge(symbol_of(decl), file != nullptr ? file : main_input_filename);
   }
 
@@ -115,8 +116,9 @@ class ChoosePass : public gimple_opt_pass {
 
 /// A call of `void hook(void*)`. The runtime ignores the second argument of the two standard hooks,
 /// so no instruction is spent on it.
-gcall* build_probe(const char* hook, tree function_decl, location_t location) {
-  tree decl = build_fn_decl(hook, build_function_type_list(void_type_node, ptr_type_node, nullptr));
+gcall* build_probe(std::string_view hook, tree function_decl, location_t location) {
+  tree decl =
+      build_fn_decl(hook.data(), build_function_type_list(void_type_node, ptr_type_node, nullptr));
   // Being a leaf, it needs no edge of its own in a function that calls setjmp.
   DECL_ATTRIBUTES(decl) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
   gcall* call = gimple_build_call(decl, 1, build_fold_addr_expr(function_decl));
@@ -177,21 +179,19 @@ void probe_function(function* fun) {
     }
   });
   for (gimple* exit : exits) {
-    insert_in_new_block(build_probe("__cyg_profile_func_exit", fun->decl, fun->function_end_locus),
-                        exit);
+    insert_in_new_block(build_probe(kExitHook, fun->decl, fun->function_end_locus), exit);
   }
-  gsi_insert_on_edge_immediate(
-      single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(fun)),
-      build_probe("__cyg_profile_func_enter", fun->decl, fun->function_start_locus));
+  gsi_insert_on_edge_immediate(single_succ_edge(ENTRY_BLOCK_PTR_FOR_FN(fun)),
+                               build_probe(kEnterHook, fun->decl, fun->function_start_locus));
 }
 
-void probe_call_sites(function* fun, const std::string& names) {
+void probe_call_sites(function* fun, const CallSites& names) {
   std::vector<gcall*> calls;
   for_each_statement(fun, [&](gimple* statement) {
     auto* call = dyn_cast<gcall*>(statement);
     tree callee = call != nullptr ? gimple_call_fndecl(call) : NULL_TREE;
     if (callee != NULL_TREE && (gimple_call_flags(call) & ECF_RETURNS_TWICE) == 0 &&
-        !gimple_call_must_tail_p(call) && is_listed(symbol_of(callee), names)) {
+        !gimple_call_must_tail_p(call) && names.has(symbol_of(callee))) {
       calls.push_back(call);
     }
   });
@@ -199,8 +199,8 @@ void probe_call_sites(function* fun, const std::string& names) {
     tree callee = gimple_call_fndecl(call);
     gimple_call_set_tail(call, false);
     // Arguments are computed before the probe, so the call gets a block of its own.
-    insert_in_new_block(build_probe("tickprof_call_enter", callee, gimple_location(call)), call);
-    gcall* exit = build_probe("tickprof_call_exit", callee, gimple_location(call));
+    insert_in_new_block(build_probe(kCallEnterHook, callee, gimple_location(call)), call);
+    gcall* exit = build_probe(kCallExitHook, callee, gimple_location(call));
     if (!stmt_ends_bb_p(call)) {
       gimple_stmt_iterator at = gsi_for_stmt(call);
       gsi_insert_after(&at, exit, GSI_SAME_STMT);
@@ -219,7 +219,7 @@ class ProbePass : public gimple_opt_pass {
     tree names = get_mark(fun->decl, kCallSitesMark);
     const bool probed = min_size != NULL_TREE && is_worth_probing(fun, tree_to_uhwi(min_size));
     if (!probed && names == NULL_TREE) return 0;
-    if (names != NULL_TREE) probe_call_sites(fun, TREE_STRING_POINTER(names));
+    if (names != NULL_TREE) probe_call_sites(fun, CallSites(TREE_STRING_POINTER(names)));
     if (probed) probe_function(fun);
     mark_virtual_operands_for_renaming(fun);
     return TODO_update_ssa_only_virtuals;

@@ -23,9 +23,6 @@
 namespace tickprof::plugin {
 namespace {
 
-constexpr const char* kEnterHook = "__cyg_profile_func_enter";
-constexpr const char* kExitHook = "__cyg_profile_func_exit";
-constexpr const char* kCallEnterHook = "tickprof_call_enter";
 constexpr const char* kMinSizeMark = "tickprof-min-size";
 constexpr const char* kCallSitesMark = "tickprof-call-sites";
 
@@ -51,7 +48,8 @@ void choose(llvm::Function& function, Policy& policy) {
 
   const Verdict verdict = policy.judge(symbol_of(function), file_of(function));
   if (verdict == Verdict::kUntouchable) return;
-  if (!policy.call_sites().empty()) function.addFnAttr(kCallSitesMark, policy.call_sites());
+  const std::string& names = policy.call_sites().text();
+  if (!names.empty()) function.addFnAttr(kCallSitesMark, names);
   // A C99 `inline` or `extern template` body may have no address that a probe could name.
   if (verdict == Verdict::kExcluded || function.hasAvailableExternallyLinkage()) return;
   if (policy.after_inlining()) {
@@ -78,7 +76,7 @@ struct ChoosePass : llvm::PassInfoMixin<ChoosePass> {
 
 /// The runtime ignores the second argument of the two standard hooks, so it is left as any value,
 /// which costs no instruction.
-void insert_probe(const char* hook, llvm::Value* function, llvm::Instruction* before,
+void insert_probe(std::string_view hook, llvm::Value* function, llvm::Instruction* before,
                   const llvm::DebugLoc& location) {
   llvm::IRBuilder<> builder(before);
   builder.SetCurrentDebugLocation(location);
@@ -130,7 +128,7 @@ void probe_function(llvm::Function& function) {
 }
 
 void probe_call_sites(llvm::Function& function) {
-  const std::string names = function.getFnAttribute(kCallSitesMark).getValueAsString().str();
+  const CallSites names(function.getFnAttribute(kCallSitesMark).getValueAsString().str());
   llvm::SmallVector<std::pair<llvm::CallBase*, llvm::Value*>> calls;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
@@ -140,7 +138,7 @@ void probe_call_sites(llvm::Function& function) {
       continue;
     }
     llvm::Value* callee = call->getCalledOperand()->stripPointerCasts();
-    if (llvm::isa<llvm::GlobalValue>(callee) && is_listed(symbol_of(*callee), names)) {
+    if (llvm::isa<llvm::GlobalValue>(callee) && names.has(symbol_of(*callee))) {
       calls.emplace_back(call, callee);
     }
   }
@@ -150,14 +148,14 @@ void probe_call_sites(llvm::Function& function) {
     if (auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(call)) {
       next = &*llvm::SplitEdge(invoke->getParent(), invoke->getNormalDest())->getFirstInsertionPt();
     }
-    insert_probe("tickprof_call_exit", callee, next, call->getDebugLoc());
+    insert_probe(kCallExitHook, callee, next, call->getDebugLoc());
   }
 }
 
 bool is_probe(const llvm::Instruction& instruction) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
   if (call == nullptr) return false;
-  const llvm::StringRef name = call->getCalledOperand()->getName();
+  const std::string_view name = call->getCalledOperand()->getName();
   return name == kEnterHook || name == kExitHook || name == kCallEnterHook;
 }
 

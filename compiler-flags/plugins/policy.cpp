@@ -14,6 +14,7 @@ namespace tickprof::plugin {
 namespace {
 
 constexpr size_t kNone = std::string::npos;
+constexpr size_t kMaxLine = 16 << 10;
 constexpr std::string_view kFilePrefix = "file:";
 
 constexpr const char* kDefaultRules = R"(
@@ -77,7 +78,7 @@ bool is_start_up_file(const std::string& path) {
 }
 
 bool is_called_by_probes(const std::string& name) {
-  return name == "QueryAndResetPerformanceCounter" || name.rfind("__cyg_profile_func_", 0) == 0;
+  return name == "QueryAndResetPerformanceCounter" || name == kEnterHook || name == kExitHook;
 }
 
 /// What is wrong with a function's name or glob, or "".
@@ -116,7 +117,7 @@ std::string Policy::set(const std::string& key, const std::string& value) {
   } else if (key == "rule") {
     return add_rule(value);
   } else if (key == "call-site") {
-    call_sites_ += value + '\n';
+    call_sites_ = CallSites(call_sites_.text() + value + '\n');
   } else if (key == "project") {
     project_ = normal_path(value);
   } else if (key == "runtime") {
@@ -141,6 +142,7 @@ std::string Policy::add_rules(std::string text) {
 }
 
 std::string Policy::add_rule(std::string line) {
+  if (line.size() > kMaxLine) return "the line passes the limit of 16 KiB; shorten it with *";
   line = trim(line.substr(0, find_word(line, "#")));
   if (line.empty()) return "";
   Rule rule;
@@ -186,7 +188,7 @@ Verdict Policy::judge(const std::string& symbol, const std::string& file) {
   const Names names = names_of(symbol);
   const File& facts = look_at(file);
   if (facts.runtime || is_called_by_probes(names.plain)) return Verdict::kUntouchable;
-  if (is_listed(symbol, call_sites_)) return Verdict::kExcluded;  // or each call would count twice
+  if (call_sites_.has(symbol)) return Verdict::kExcluded;  // or each call would count twice
 
   for (size_t index = rules_.size(); index-- > 0;) {  // the last rule that fits decides
     const Rule& rule = rules_[index];
@@ -197,16 +199,18 @@ Verdict Policy::judge(const std::string& symbol, const std::string& file) {
   return facts.start_up ? Verdict::kExcluded : Verdict::kProbed;
 }
 
-bool is_listed(const std::string& symbol, const std::string& call_sites) {
-  if (call_sites.empty() || is_called_by_probes(symbol) || symbol.rfind("tickprof_call_", 0) == 0) {
+CallSites::CallSites(const std::string& text) : text_(text) {
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) names_.emplace_back(line);
+}
+
+bool CallSites::has(const std::string& symbol) const {
+  if (names_.empty() || is_called_by_probes(symbol) || symbol.rfind("tickprof_call_", 0) == 0) {
     return false;
   }
   const Names names = names_of(symbol);
-  std::istringstream lines(call_sites);
-  for (std::string line; std::getline(lines, line);) {
-    if (NamePattern(line).matches(names)) return true;
-  }
-  return false;
+  return std::any_of(names_.begin(), names_.end(),
+                     [&](const NamePattern& name) { return name.matches(names); });
 }
 
 }  // namespace tickprof::plugin

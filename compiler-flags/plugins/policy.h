@@ -3,11 +3,29 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "names.h"
 
 namespace tickprof::plugin {
+
+constexpr std::string_view kEnterHook = "__cyg_profile_func_enter";
+constexpr std::string_view kExitHook = "__cyg_profile_func_exit";
+constexpr std::string_view kCallEnterHook = "tickprof_call_enter";
+constexpr std::string_view kCallExitHook = "tickprof_call_exit";
+
+/// The CALL_SITES functions. Their text, one name a line, goes with each caller to the late pass.
+class CallSites {
+ public:
+  explicit CallSites(const std::string& text = "");
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] bool has(const std::string& symbol) const;
+
+ private:
+  std::string text_;
+  std::vector<NamePattern> names_;
+};
 
 enum class Verdict {
   kUntouchable,  ///< The runtime or the counter: no probe of any kind.
@@ -38,8 +56,7 @@ class Policy {
     return verdict == Verdict::kForced ? 0 : min_size_;
   }
 
-  /// The CALL_SITES names, one a line.
-  [[nodiscard]] const std::string& call_sites() const { return call_sites_; }
+  [[nodiscard]] const CallSites& call_sites() const { return call_sites_; }
 
  private:
   struct Rule {
@@ -60,12 +77,9 @@ class Policy {
   unsigned min_size_ = 150;  ///< About three times what a function's two probes cost.
   std::string project_;
   std::string runtime_;
-  std::string call_sites_;
+  CallSites call_sites_;
   std::vector<Rule> rules_;
   std::map<std::string, File> files_;
 };
-
-/// Whether `symbol` is among the names of Policy::call_sites().
-bool is_listed(const std::string& symbol, const std::string& call_sites);
 
 }  // namespace tickprof::plugin

@@ -45,6 +45,12 @@ DWARFDie origin_of(const DWARFDie& die) {
 
 unsigned declared_line(const DWARFDie& die) { return static_cast<unsigned>(die.getDeclLine()); }
 
+bool is_gnu_c(DWARFUnit& unit) {
+  const std::string_view producer =
+      dwarf::toString(unit.getUnitDIE().find(dwarf::DW_AT_producer), "");
+  return producer.starts_with("GNU C") && !producer.starts_with("GNU C++");
+}
+
 bool is_named(const DWARFDie& die, const Symbol& function) {
   const std::string_view linkage_name = strip_clone_suffix(function.linkage_name);
   const std::string_view name = text(die.getShortName());
@@ -222,13 +228,19 @@ SourceLine DebugInfo::definition(const Symbol& function) {
   // holds the attribute, which after link-time optimization is not the function's own.
   for (int depth = 0; die && depth < kMaxDepth; ++depth, die = origin_of(die)) {
     if (const auto file = die.find(dwarf::DW_AT_decl_file)) {
-      return {index_->file_name(die.getDwarfUnit(), file->getRawUValue()), declared_line(start)};
+      const SourceLine declared{index_->file_name(die.getDwarfUnit(), file->getRawUValue()),
+                                declared_line(start)};
+      // In C, GCC keeps the place of a prototype in a system header. The first line is the body's.
+      const SourceLine first = line_at(function, function.address, true);
+      const bool is_prototype =
+          !first.file.empty() && first.file != declared.file && is_gnu_c(*die.getDwarfUnit());
+      return is_prototype ? first : declared;
     }
   }
   return line_at(function, function.address);
 }
 
-SourceLine DebugInfo::line_at(const Symbol& function, std::uint64_t address) {
+SourceLine DebugInfo::line_at(const Symbol& function, std::uint64_t address, bool earliest) {
   const Index::Match match = index_->match(function);
   const LineTable* table = match.unit == nullptr ? nullptr : index_->line_table(match.unit);
   if (table == nullptr) return {};
@@ -252,6 +264,7 @@ SourceLine DebugInfo::line_at(const Symbol& function, std::uint64_t address) {
   auto row = std::partition_point(first + 1, table->Rows.begin() + best->LastRowIndex,
                                   [&](const auto& r) { return r.Address.Address <= address; }) -
              1;
+  while (earliest && row != first && std::prev(row)->Address.Address == address) --row;
   // Line 0 marks code that the compiler made up or merged; the line before it is the nearest truth.
   while (row->Line == 0 && row != first && row->Address.Address > function.address) --row;
   return {index_->file_name(match.unit, row->File), row->Line};

@@ -25,7 +25,8 @@ class DebugInfo {
   DebugInfo& operator=(const DebugInfo&) = delete;
 
   SourceLine definition(const Symbol& function);
-  SourceLine line_at(const Symbol& function, std::uint64_t address);
+  /// Several lines may start at one address; the last is that of the instruction there.
+  SourceLine line_at(const Symbol& function, std::uint64_t address, bool earliest = false);
   /// The functions inlined into `function` that hold `address`, innermost first.
   std::vector<std::string> inlined_at(const Symbol& function, std::uint64_t address);
   std::map<std::int64_t, std::string> enumerators(std::string_view name);

@@ -48,6 +48,14 @@ TEST_P(Plugins, ExcludeExactlyUnderThePlainFlag) {
   EXPECT_EQ(function(result, "scenario").self_ticks, 10 + 70 + 1 + 2);
 }
 
+TEST_P(Plugins, JudgeAFunctionByTheFileOfItsBody) {
+  const Path header =
+      scratch_file("vendor/callbacks.h", "#pragma GCC system_header\nvoid scenario(void);");
+  FirmwareSpec declared = spec("kinds.c", {"rule=file:vendor"});
+  append(declared.flags, {"-include", header});
+  EXPECT_EQ(calls_in(report(build_and_run(declared))), without(all_kinds(), {"driver_poll"}));
+}
+
 TEST_P(Plugins, ProbeAllThatSurvivesInliningAtSizeZero) {
   const Report result = profile("kinds.c", after_);
   EXPECT_EQ(calls_in(result), without(all_kinds(), {"inlined"}));

@@ -63,6 +63,28 @@ TEST_P(BothCompilers, DiscardedCodeDoesNotLendItsLinesToLiveCodeAtZero) {
   }
 }
 
+TEST_P(BothCompilers, APrototypeInASystemHeaderIsNotTheDefinition) {
+  const Path header = scratch_file("vendor.h", "void _start(void);");
+  const Image image(build({"-isystem", header.parent_path()}, {{"a.c", R"(#include <vendor.h>
+    static inline void helper(void) { *(volatile int*)4 = 1; }
+    void _start(void) { helper(); })"}}));
+  EXPECT_EQ(place(image.definition(named(image, "_start"))), "a.c:3");
+}
+
+TEST(Symbol, AnswersToEachSpellingOfItsName) {
+  const auto is_called = [](const char* linkage_name, const char* text) {
+    return symbols::Symbol{.linkage_name = linkage_name}.is_called(text);
+  };
+  for (const char* text : {"dsp::Fir::run", "dsp::Fir<float>::run", "dsp::Fir<float>::run(int)"}) {
+    EXPECT_TRUE(is_called("_ZN3dsp3FirIfE3runEi.constprop.0", text)) << text;
+  }
+  EXPECT_TRUE(is_called("_ZN12_GLOBAL__N_15countEv", "count"));
+  EXPECT_TRUE(is_called("_Z4sortIiEvPT_", "sort"));
+  EXPECT_TRUE(is_called("_Z4sortIiEvPT_", "void sort<int>(int*)"));
+  EXPECT_FALSE(is_called("_ZN3dsp3FirIfE3runEi", "run"));
+  EXPECT_FALSE(is_called("uart_init", "uart"));
+}
+
 // With many functions in one file, GCC moves the file number into the abbreviation.
 TEST_P(BothCompilers, EveryFunctionHasItsFileAndLineInDwarf5) {
   std::string source = "void _start(void) {}\n";
