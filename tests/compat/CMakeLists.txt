@@ -1,0 +1,1 @@
+tickprof_add_test(compat_test compat_test.cpp)
