@@ -78,7 +78,7 @@ class Distribution {
   std::uint64_t max_ = 0;
   int kept_bits_ = 63;
   std::uint32_t used_ = 0;
-  std::size_t mask_ = 0;  ///< bins_.size() - 1, or 0.
+  std::size_t mask_ = 0;   ///< bins_.size() - 1, or 0.
   std::vector<Bin> bins_;  ///< An open-addressed table, at most half full.
 };
 

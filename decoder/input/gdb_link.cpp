@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "events/buffer_size.h"
 #include "input/gdb_client.h"
 
 namespace tickprof {
@@ -33,9 +34,7 @@ std::deque<Range> find_buffers(GdbClient& target, const symbols::Image& image, R
     }
     const auto header = read_value<format::BufferHeader>(target, address);
     if (header.magic == format::kBufferMagic && header.check == format::buffer_check(header)) {
-      buffers.push_back(
-          {address, sizeof header + 4 * (header.annex_words +
-                                         std::uint64_t{header.blocks} * header.block_words)});
+      buffers.push_back({address, buffer_bytes(header)});
     }
   }
   // After a reset the runtime has forgotten its buffer, but a flight recorder's is still there.

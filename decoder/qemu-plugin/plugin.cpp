@@ -9,26 +9,8 @@
 #include <cstring>
 #include <mutex>
 
+#include "qemu-plugin/interface.h"
 #include "reader/trace/run_format.h"
-
-// The part of QEMU's plugin interface that is used here; distributions ship no header for it.
-extern "C" {
-struct Block;
-struct Instruction;
-#if QEMU_PLUGIN_API_VERSION >= 7
-void qemu_plugin_register_vcpu_tb_trans_cb(std::uint64_t id, void (*)(Block*, void*), void*);
-void qemu_plugin_register_atexit_cb(std::uint64_t id, void (*)(void*), void*);
-#else
-void qemu_plugin_register_vcpu_tb_trans_cb(std::uint64_t id, void (*)(std::uint64_t, Block*));
-void qemu_plugin_register_atexit_cb(std::uint64_t id, void (*)(std::uint64_t, void*), void*);
-#endif
-void qemu_plugin_register_vcpu_insn_exec_cb(Instruction*, void (*)(unsigned, void*), int flags,
-                                            void*);
-std::size_t qemu_plugin_tb_n_insns(const Block*);
-Instruction* qemu_plugin_tb_get_insn(const Block*, std::size_t index);
-std::uint64_t qemu_plugin_insn_vaddr(const Instruction*);
-std::size_t qemu_plugin_insn_size(const Instruction*);
-}
 
 namespace {
 
@@ -117,16 +99,7 @@ int qemu_plugin_install(std::uint64_t id, const void* /*info*/, int count, char*
   static std::array<char, 1 << 16> buffer;
   std::setvbuf(output, buffer.data(), _IOFBF, buffer.size());
   std::fwrite(kRunMagic.data(), 1, kRunMagic.size(), output);
-#if QEMU_PLUGIN_API_VERSION >= 7
-  qemu_plugin_register_vcpu_tb_trans_cb(
-      id, [](Block* block, void*) { translate(block); }, nullptr);
-  qemu_plugin_register_atexit_cb(
-      id, [](void*) { finish(); }, nullptr);
-#else
-  qemu_plugin_register_vcpu_tb_trans_cb(id, [](std::uint64_t, Block* block) { translate(block); });
-  qemu_plugin_register_atexit_cb(
-      id, [](std::uint64_t, void*) { finish(); }, nullptr);
-#endif
+  register_callbacks<translate, finish>(id);
   return 0;
 }
 }

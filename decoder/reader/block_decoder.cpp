@@ -73,8 +73,8 @@ bool is_call_word(std::uint32_t word) {
 std::size_t expand_calls(Words words, const Event& pattern, const TimeScale& scale,
                          std::uint64_t& ticks, Event* out) {
   static_assert(format::kExit == format::kEntry + 1);
-  const std::array<Event, 2> kinds{pattern, {0, 0, 0, pattern.cost, pattern.exception, pattern.core,
-                                             EventKind::kExit}};
+  const std::array<Event, 2> kinds{
+      pattern, {0, 0, 0, pattern.cost, pattern.exception, pattern.core, EventKind::kExit}};
   const std::uint64_t page = pattern.subject;
   std::uint64_t now = ticks;
   std::size_t count = 0;

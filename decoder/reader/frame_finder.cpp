@@ -8,6 +8,7 @@
 #include <tickprof/log_format.h>
 
 #include "base/error.h"
+#include "events/buffer_size.h"
 #include "reader/packed_block.h"
 
 namespace tickprof {
@@ -129,8 +130,7 @@ FrameFinder::Outcome FrameFinder::try_buffer(Bytes rest, bool at_end) {
     sink_.on_newer_version(version);
     return Outcome::kOther;
   }
-  const std::uint64_t bytes = 4 * (format::kBufferHeaderWords + header.annex_words +
-                                   std::uint64_t{header.blocks} * header.block_words);
+  const std::uint64_t bytes = buffer_bytes(header);
   if (bytes > kMaxBufferBytes) {
     throw Error(
         fmt::format("the dump holds a buffer of {} bytes, and tickprof's limit is {}\n"

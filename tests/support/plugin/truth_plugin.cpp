@@ -6,18 +6,7 @@
 #include <map>
 #include <string_view>
 
-// The part of QEMU's plugin interface that is used here; Debian ships no header for it.
-extern "C" {
-struct Block;
-struct Instruction;
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*callback)(uint64_t, Block*));
-void qemu_plugin_register_vcpu_insn_exec_cb(Instruction*, void (*callback)(unsigned, void*),
-                                            int flags, void* data);
-void qemu_plugin_register_atexit_cb(uint64_t id, void (*callback)(uint64_t, void*), void* data);
-size_t qemu_plugin_tb_n_insns(const Block*);
-Instruction* qemu_plugin_tb_get_insn(const Block*, size_t index);
-uint64_t qemu_plugin_insn_vaddr(const Instruction*);
-}
+#include "qemu-plugin/interface.h"
 
 namespace {
 
@@ -52,7 +41,7 @@ void execute(unsigned /*core*/, void* data) {
   ++total;
 }
 
-void translate(uint64_t /*id*/, Block* block) {
+void translate(Block* block) {
   for (size_t i = 0; i < qemu_plugin_tb_n_insns(block); ++i) {
     Instruction* instruction = qemu_plugin_tb_get_insn(block, i);
     const uint64_t address = qemu_plugin_insn_vaddr(instruction);
@@ -62,7 +51,7 @@ void translate(uint64_t /*id*/, Block* block) {
   }
 }
 
-void finish(uint64_t /*id*/, void* /*data*/) {
+void finish() {
   std::FILE* counts_file = std::fopen("truth.counts", "wb");
   for (const auto& [address, site] : sites) {
     if (site.count == 0) continue;
@@ -77,8 +66,7 @@ void finish(uint64_t /*id*/, void* /*data*/) {
 
 extern "C" {
 
-// QEMU 9 and later refuse version 1, and QEMU 8 and earlier refuse version 2.
-int qemu_plugin_version = QEMU_PLUGIN_VERSION;
+int qemu_plugin_version = QEMU_PLUGIN_API_VERSION;
 
 int qemu_plugin_install(uint64_t id, const void* /*info*/, int count, char** arguments) {
   for (int i = 0; i < count; ++i) {
@@ -94,8 +82,7 @@ int qemu_plugin_install(uint64_t id, const void* /*info*/, int count, char** arg
   }
   trace_file = std::fopen("truth.trace", "wb");
   visits_file = std::fopen("truth.visits", "wb");
-  qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
-  qemu_plugin_register_atexit_cb(id, finish, nullptr);
+  register_callbacks<translate, finish>(id);
   return trace_file == nullptr || visits_file == nullptr ? 1 : 0;
 }
 }
