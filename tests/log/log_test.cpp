@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "log/scripted_target.h"
 #include "reader/log_reader.h"
+#include "support/log_writer.h"
 
 namespace tickprof {
 namespace {
@@ -169,18 +170,9 @@ TEST(Log, WithAnyBitFlippedLosesOneBlockAtMostAndSaysSo) {
   }
 }
 
-Log frame(uint32_t version, format::FrameKind kind, std::vector<uint32_t> words) {
-  const auto length = static_cast<uint32_t>(words.size() + 3);
-  words.insert(words.begin(), version << 24 | kind << 16 | length);
-  uint32_t sum = 0xF55054B7;
-  for (const uint32_t word : words) {
-    sum = (sum ^ word) * 0x9E3779B1;
-    sum ^= sum >> 15;
-  }
-  words.insert(words.begin(), 0xF55054B7);
-  words.push_back(sum);
-  const auto* bytes = reinterpret_cast<const uint8_t*>(words.data());
-  return {bytes, bytes + words.size() * 4};
+Log frame(uint32_t version, format::FrameKind kind, const std::vector<uint32_t>& words) {
+  const std::string bytes = test::log_frame(kind, words, version);
+  return {bytes.begin(), bytes.end()};
 }
 
 TEST(Log, WrittenFromItsSpecificationDecodesAndSkipsWhatItDoesNotKnow) {

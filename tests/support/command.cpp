@@ -14,10 +14,6 @@ Strings tickprof_command(const Strings& arguments) {
   return command;
 }
 
-uint64_t number(const Json& object, const char* key) {
-  return object.contains(key) && !object[key].is_null() ? object[key].get<uint64_t>() : 0;
-}
-
 const FunctionRow* find_function(const Report& report, const std::string& name) {
   for (const FunctionRow& row : report.functions) {
     if (row.name == name || row.name.starts_with(name + "(")) return &row;
@@ -39,12 +35,11 @@ ProcessResult run_tickprof_ok(const Strings& arguments, const ProcessOptions& op
 
 Report parse_report(const std::string& json) {
   const Json root = Json::parse(json);
-  Report parsed{json, number(root, "ticks_per_second"), root.at("events"), root.at("lost_events")};
+  Report parsed{json, root.at("ticks_per_second"), root.at("events"), root.at("lost_events")};
   for (const Json& row : root.at("functions")) {
-    parsed.functions.push_back({row.at("name"), number(row, "calls"), number(row, "self_ticks"),
-                                number(row, "total_ticks"), number(row, "elapsed_ticks"),
-                                number(row, "min_ticks"), number(row, "max_ticks"),
-                                number(row, "samples")});
+    parsed.functions.push_back({row.at("name"), row.at("calls"), row.at("self_ticks"),
+                                row.at("total_ticks"), row.at("elapsed_ticks"), row.at("min_ticks"),
+                                row.at("max_ticks"), row.at("samples")});
   }
   for (const Json& warning : root.at("warnings")) parsed.warnings.push_back(warning.at("code"));
   return parsed;

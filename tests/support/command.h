@@ -15,7 +15,6 @@ ProcessResult run_tickprof(const Strings& arguments, const ProcessOptions& optio
 /// Throws unless the exit status is 0.
 ProcessResult run_tickprof_ok(const Strings& arguments, const ProcessOptions& options = {});
 
-/// A field that is null or absent reads 0.
 struct FunctionRow {
   std::string name;
   uint64_t calls, self_ticks, total_ticks, elapsed_ticks, min_ticks, max_ticks, samples;

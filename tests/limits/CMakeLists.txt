@@ -1,0 +1,1 @@
+tickprof_add_test(limits_test limits_test.cpp LIBRARIES tickprof_common)
