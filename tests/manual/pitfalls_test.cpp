@@ -203,7 +203,6 @@ TEST(HookSection, HoldsAllTheCodeThatAProbeRuns) {
     EXPECT_EQ(truth.entries_of(firmware.symbol("__cyg_profile_func_exit")), 2000);
     for (const Symbol& symbol : firmware.symbols()) {
       if (symbol.address >= 0x20000000) continue;
-      if (contains(symbol.name, "div")) continue;  // The manual says to place these too.
       EXPECT_EQ(truth.instructions_in(symbol), 0) << board << ": " << symbol.name << " is in flash";
     }
   }
