@@ -3,25 +3,26 @@
 // arguments name the core and what to record.
 
 #include <string.h>
-#include <tickprof/counter/common/pmu_registers.h>
 #include <tickprof/totals.h>
 #include <tickprof/trigger.h>
 
 #include "host_log.h"
+#include "tickprof/counter/common/pmu_access.h"
 
 namespace {
-
-namespace pmu = tickprof::counters::pmu_registers;
 
 constexpr uint32_t kE = 1U << 0;
 constexpr uint32_t kD = 1U << 3;
 constexpr uint32_t kLc = 1U << 6;
 
 bool has_aarch32;
+uint32_t pmcr = kLc;
+uint32_t pmcntenset;
+uint32_t pmccntr;
 
 __attribute__((noinline)) void work(uint32_t cycles) {
-  if ((pmu::pmcr & kE) != 0 && pmu::pmcntenset >> 31 != 0) {
-    pmu::pmccntr += (pmu::pmcr & (kD | kLc)) == kD ? cycles / 64 : cycles;
+  if ((pmcr & kE) != 0 && pmcntenset >> 31 != 0) {
+    pmccntr += (pmcr & (kD | kLc)) == kD ? cycles / 64 : cycles;
   }
 }
 
@@ -56,13 +57,18 @@ TICKPROF_NO_INSTRUMENT void time_stream() {
 
 }  // namespace
 
-TICKPROF_NO_INSTRUMENT uint32_t model_store(const uint32_t& target, uint32_t value) {
-  return &target == &pmu::pmcr && !has_aarch32 ? value | kLc : value;
+TICKPROF_NO_INSTRUMENT uint32_t model_pmu_read(const char* name) {
+  if (strcmp(name, "pmcr") == 0) return pmcr;
+  return strcmp(name, "pmccntr") == 0 ? pmccntr : 0;
+}
+
+TICKPROF_NO_INSTRUMENT void model_pmu_write(const char* name, uint32_t value) {
+  if (strcmp(name, "pmcr") == 0) pmcr = has_aarch32 ? value : value | kLc;
+  if (strcmp(name, "pmcntenset") == 0) pmcntenset |= value;
 }
 
 TICKPROF_NO_INSTRUMENT int main(int /*argc*/, char** argv) {
   has_aarch32 = strcmp(argv[1], "aarch32") == 0;
-  pmu::pmcr = kLc;
   time_triggers();
   time_stream();
   if (strcmp(argv[2], "totals") == 0) {
@@ -70,9 +76,9 @@ TICKPROF_NO_INSTRUMENT int main(int /*argc*/, char** argv) {
   } else {
     tickprof_start(buffer, sizeof buffer, TICKPROF_UNTIL_FULL);
   }
-  const uint32_t began = pmu::pmccntr;
+  const uint32_t began = pmccntr;
   for (uint32_t i = 1; i <= 4; ++i) work(6400 * i);
-  printf("steps=%u\n", pmu::pmccntr - began);
+  printf("steps=%u\n", pmccntr - began);
   if (tickprof_totals own{}; tickprof_totals_of(TICKPROF_FUNCTION(work), &own)) {
     const uint64_t all[] = {own.self_ticks, own.total_ticks, own.min_ticks, own.max_ticks};
     for (const uint64_t ticks : all) {

@@ -1,15 +1,14 @@
-/// Takes the place of the HAL's header of this name, and keeps the PMU's registers in variables.
+/// Takes the place of the HAL's header of this name, and sends each access to a model of the PMU.
 #pragma once
 
 #include <tickprof/detail/config.h>
 
-/// Returns what a register holds once `value` has been written to it.
-TICKPROF_NO_INSTRUMENT uint32_t model_store(const uint32_t& target, uint32_t value);
+TICKPROF_NO_INSTRUMENT uint32_t model_pmu_read(const char* name);
+TICKPROF_NO_INSTRUMENT void model_pmu_write(const char* name, uint32_t value);
 
-#define TICKPROF_PMU_REGISTER(name, cp15)                 \
-  inline uint32_t name;                                   \
-  TICKPROF_INLINE uint32_t read_##name() { return name; } \
-  TICKPROF_INLINE void write_##name(uint32_t value) { (name) = model_store(name, value); }
+#define TICKPROF_PMU_REGISTER(name, cp15)                                  \
+  TICKPROF_INLINE uint32_t read_##name() { return model_pmu_read(#name); } \
+  TICKPROF_INLINE void write_##name(uint32_t value) { model_pmu_write(#name, value); }
 
 namespace tickprof::counters::pmu_registers {
 
