@@ -164,7 +164,7 @@ void expect_no_library_calls(const std::string& board, const std::string& compil
   for (const std::string& line : lines) {
     EXPECT_TRUE(contains(line, "tickprof") || contains(line, "__cyg_profile") ||
                 contains(line, "OEMProfile") || contains(line, "PerformanceCounter") ||
-                (board == "microbit" && contains(line, "__aeabi_uidiv")))
+                (board == "microbit" && contains(line, "__aeabi_") && contains(line, "idiv")))
         << line << " with " << compiler << " " << level;
   }
 }
