@@ -15,6 +15,7 @@ namespace {
 
 /// More frames than this are no leftovers in RAM.
 constexpr std::size_t kMaxHeldBytes = 256 << 10;
+constexpr std::size_t kSliceBytes = 512;
 
 enum Form { kBare, kHex, kConsole, kSwo, kFormCount };
 
@@ -36,13 +37,30 @@ class FrameScanner::Forms {
   }
 
   void feed(Bytes bytes) {
-    for_each_reader([&](Reader& reader) { reader.feed(bytes); });
-    if (bytes.empty() && !has_buffer_) {
-      release();
+    if (bytes.empty()) {
+      pass_slice();
+      pass(bytes);
+      if (!has_buffer_) {
+        release();
+      }
+    }
+    // Where several forms or ports have frames, the order in which they are found must not depend
+    // on how the input was cut.
+    while (!bytes.empty() && (!form_ || form_ == kSwo)) {
+      const Bytes part = bytes.first(std::min(bytes.size(), kSliceBytes - slice_.size()));
+      slice_.insert(slice_.end(), part.begin(), part.end());
+      bytes = bytes.subspan(part.size());
+      if (slice_.size() == kSliceBytes) {
+        pass_slice();
+      }
+    }
+    if (!bytes.empty()) {
+      pass(bytes);
     }
   }
 
   void finish() {
+    pass_slice();
     for_each_reader([](Reader& reader) { reader.finish(); });
     if (has_buffer_) {
       drop_held();
@@ -115,6 +133,15 @@ class FrameScanner::Forms {
     }
   }
 
+  void pass(Bytes bytes) {
+    for_each_reader([&](Reader& reader) { reader.feed(bytes); });
+  }
+
+  void pass_slice() {
+    pass(slice_);
+    slice_.clear();
+  }
+
   void take_frame(Route& route, Words frame) {
     if (streams_) {
       route.report(route.skipped);
@@ -161,6 +188,7 @@ class FrameScanner::Forms {
   FrameSink& sink_;
   std::deque<Route> routes_;
   std::array<std::unique_ptr<Reader>, kFormCount> readers_;
+  std::vector<std::uint8_t> slice_;
   std::optional<Form> form_;
   bool streams_ = false;
   bool has_buffer_ = false;

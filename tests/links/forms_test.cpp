@@ -148,6 +148,19 @@ TEST(Forms, MayArriveInPiecesOfAnySize) {
   }
 }
 
+TEST(Forms, ThatAreMixedGiveTheSameInPiecesOfAnySize) {
+  const Sample sample;
+  const Strings frames = frames_of(sample.log);
+  std::string ports;
+  for (size_t i = 0; i < frames.size(); ++i) {
+    for (const char byte : frames[i]) ports += {i % 2 == 0 ? '\x09' : '\x01', byte};
+  }
+  for (const std::string& mixed :
+       {ports, intel_hex(sample.ram, "0") + sample.ram.substr(0, 9000)}) {
+    EXPECT_TRUE(scan(mixed, 9) == scan(mixed, 1 << 30));
+  }
+}
+
 TEST(Forms, ADamagedLineCostsOnlyWhatDependsOnIt) {
   const Sample sample;
   Strings lines = split(sample.run.out);
