@@ -13,8 +13,8 @@ struct Warning {
   std::string message;  ///< The first line says what is wrong, the others what to do.
 
   std::string headline() const { return message.substr(0, message.find('\n')); }
-  /// A new kind of warning casts doubt on a result until it is listed here.
-  bool is_harmless() const { return code == "unknown-records"; }
+  /// A new kind of warning casts doubt on the times of calls until it is listed here.
+  bool is_harmless() const { return code == "unknown-records" || code.starts_with("samples-"); }
 };
 
 /// At most one warning per code, so that a fault that repeats cannot flood the output.
