@@ -7,6 +7,7 @@
 #include <toml++/toml.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "input/file_source.h"
 
 namespace tickprof {
@@ -128,7 +129,7 @@ class LimitReader {
       }
     }
     if (table.contains("pairing")) {
-      const std::string pairing = text_of(table, "pairing");
+      const std::string pairing = text::lower(text_of(table, "pairing"));
       if (pairing != "first" && pairing != "last") {
         throw Error(R"(`pairing` must be "first" or "last")");
       }

@@ -89,7 +89,7 @@ Sheet sheet_for_programs(const Model& model, const ReportRows& rows) {
                           row.is_call_site,
                           row.source.file,
                           std::uint64_t{row.source.line},
-                          function.address,
+                          function.has_address ? function.address : 0,
                           aliases_of(function)});
   }
   return sheet;

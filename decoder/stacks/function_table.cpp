@@ -52,11 +52,11 @@ FunctionId FunctionTable::look_up(std::uint64_t address) {
 
 Function FunctionTable::resolve(std::uint64_t address) {
   if (address == kOutsideFunctions || address == kIdleAddress) {
-    return {address, address == kIdleAddress ? "(idle)" : "(unknown)"};
+    return {address, address == kIdleAddress ? "(idle)" : "(unknown)", nullptr, false, false};
   }
   if (const auto named = recording_.function_names.find(address);
       named != recording_.function_names.end()) {
-    return {address, named->second};
+    return {address, named->second, nullptr, false, false};
   }
   if (image_ != nullptr) {
     // The log has no bit 0, and on some cores a function can start at an odd address.

@@ -21,6 +21,7 @@ struct Function {
   std::string name;
   const symbols::Symbol* symbol = nullptr;  ///< Null for a region, a pin or an unknown address.
   bool is_region = false;
+  bool has_address = true;  ///< False where `address` is made up, as for a pin.
 
   /// Whether a user who types `text` means this function; see Symbol::is_called.
   bool is_called(std::string_view text) const;

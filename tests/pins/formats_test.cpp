@@ -106,6 +106,7 @@ TEST(Captures, MergeByPinNameAtTheFirstOnesRate) {
   const Report both = report({first, second});
   EXPECT_EQ(both.ticks_per_second, 1'000'000'000);
   EXPECT_EQ(figures(both, "a"), (Figures{2, 8000, 2000, 6000}));
+  EXPECT_TRUE(contains(both.json, "\"address\": 0,"));
   EXPECT_EQ(figures(both, "c"), (Figures{1, 7000, 7000, 7000}));
   EXPECT_EQ(function(report({first, second, "--to", "9us"}), "a").total_ticks, 2000 + 2000);
   EXPECT_TRUE(contains(refusal("logic\n0\n1\n0\n", {first}), "only some of the captures"));
@@ -187,6 +188,7 @@ TEST(Csv, TheRateComesFromTheMetaLineOrTheOption) {
 TEST(Csv, WhatIsAmbiguousIsRefused) {
   EXPECT_TRUE(contains(refusal("Time,a\n0,0\n5,1\n"), "has no unit"));
   EXPECT_TRUE(contains(refusal("Time[s], Data[Hex]\n0.0, 0\n0.5, 1F\n"), "one column for each"));
+  EXPECT_TRUE(contains(refusal("; Channels (2/8): D0, D1\nlogic\n0\n1\n"), "fewer columns"));
   EXPECT_TRUE(contains(refusal("a,b\n0,0\n5,1\n7,0\n"), "Time [s]"));
   EXPECT_TRUE(
       contains(refusal("Time [s],V,Time [s],a\n0,4.7,0,0\n0.1,4.7,0.5,1\n"), "several time"));

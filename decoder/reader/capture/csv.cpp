@@ -209,13 +209,18 @@ class CsvParser final : public Parser {
           "the CSV file has all channels in one number\n"
           "Export it again with one column for each channel.");
     }
+    // By default sigrok's header has units: "logic", or "V DC" for an analog channel.
+    const auto is_logic = [](const std::string& unit) { return text::lower(unit) == "logic"; };
+    const bool has_units = std::any_of(header_.begin(), header_.end(), is_logic);
+    if ((has_units || header_.empty()) && width - (timed_ ? 1 : 0) < listed_.size()) {
+      throw Error(
+          "the CSV file has fewer columns than its comment has channels, so their names are not "
+          "known\nExport it again, or correct the line that lists the channels.");
+    }
     const std::uint64_t rate = set_time_base(heading);
 
     std::vector<Channel> channels;
     std::vector<std::size_t> columns;
-    // By default sigrok's header has units: "logic", or "V DC" for an analog channel.
-    const auto is_logic = [](const std::string& unit) { return text::lower(unit) == "logic"; };
-    const bool has_units = std::any_of(header_.begin(), header_.end(), is_logic);
     is_sigroks_ = has_units || !listed_.empty();
     for (std::size_t column = 0; column < width; ++column) {
       const bool is_analog = has_units
