@@ -3,129 +3,19 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <chrono>
 #include <cmath>
-#include <cstdio>
 
 #include "base/error.h"
 #include "base/quantity.h"
 #include "base/text.h"
 #include "reader/capture/capture.h"
+#include "reader/capture/csv_cells.h"
 #include "reader/line_splitter.h"
 
 namespace tickprof::capture {
 namespace {
 
-using Cells = std::vector<std::string_view>;
-
-constexpr std::string_view kPadding = " \t\"";
 constexpr std::uint64_t kNanosecondsPerSecond = 1'000'000'000;
-
-void split(std::string_view line, char separator, Cells& cells) {
-  cells.clear();
-  bool quoted = false;
-  std::size_t start = 0;
-  for (std::size_t at = 0; at <= line.size(); ++at) {
-    if (at < line.size() && line[at] == '"') quoted = !quoted;
-    if (at < line.size() && (quoted || line[at] != separator)) continue;
-    cells.push_back(text::trim(line.substr(start, at - start), kPadding));
-    start = at + 1;
-  }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
-}
-
-/// A comma is the last choice, since it may be a decimal mark.
-char separator_of(std::string_view row) {
-  const std::size_t at = row.find_first_of("\t;|");
-  return at == row.npos || text::trim(row.substr(at), " \t").empty() ? ',' : row[at];
-}
-
-std::optional<long double> parse_decimal(std::string_view cell) {
-  if (cell.starts_with('+')) cell.remove_prefix(1);
-  std::string pointed;
-  if (const std::size_t comma = cell.find(','); comma != cell.npos) {
-    cell = (pointed = cell).replace(comma, 1, ".");
-  }
-  const auto value = text::number<double>(cell);
-  return value && std::isfinite(*value) ? value : std::nullopt;
-}
-
-/// Saleae's "2024-05-01T12:00:00.000000250+00:00", in seconds.
-std::optional<long double> parse_timestamp(std::string_view cell) {
-  int year = 0;
-  unsigned month = 0, day = 0, hour = 0, minute = 0;
-  long double second = 0;
-  if (std::sscanf(std::string(cell).c_str(), "%4d-%2u-%2uT%2u:%2u:%Lf", &year, &month, &day, &hour,
-                  &minute, &second) != 6) {
-    return std::nullopt;
-  }
-  const std::chrono::sys_days date = std::chrono::year(year) / month / day;
-  return (date.time_since_epoch().count() * 1440.0L + hour * 60 + minute) * 60 + second;
-}
-
-std::optional<long double> parse_time(std::string_view cell) {
-  const auto decimal = parse_decimal(cell);
-  return decimal ? decimal : parse_timestamp(cell);
-}
-
-/// '0', '1', 'x' for a gap in the capture, or 0 for anything else.
-char parse_level(std::string_view cell) {
-  if (cell == "0" || cell == "1") return cell.front();
-  if (cell == "X" || cell == "x") return 'x';
-  const long double value = parse_decimal(cell).value_or(-1);
-  return value == 0 ? '0' : (value == 1 ? '1' : '\0');
-}
-
-/// What the heading of the first column says about it.
-struct TimeHeading {
-  enum Kind { kNone, kSamples, kUnit, kSigrokUnit } kind = kNone;
-  long double per_second = 0;  ///< Of the unit; 0 if the heading names none.
-};
-
-TimeHeading parse_time_heading(std::string_view heading) {
-  std::string name = text::lower(heading);
-  std::erase_if(name,
-                [](char c) { return std::string_view(" _[]()").find(c) != std::string::npos; });
-  if (name == "sample" || name == "samples") return {TimeHeading::kSamples};
-  if (name == "time" || name == "timesamplerate") return {TimeHeading::kSigrokUnit};
-  long double per_second = 1;
-  for (const auto& [saleae, sigrok] :
-       std::array<std::array<std::string_view, 2>, 5>{{{"times", "seconds"},
-                                                       {"timems", "milliseconds"},
-                                                       {"timeus", "microseconds"},
-                                                       {"timens", "nanoseconds"},
-                                                       {"timeps", "picoseconds"}}}) {
-    if (name == saleae) return {TimeHeading::kUnit, per_second};
-    if (name == sigrok) return {TimeHeading::kSigrokUnit, per_second};
-    per_second *= 1000;
-  }
-  return {};
-}
-
-bool is_time_heading(std::string_view cell) {
-  return parse_time_heading(cell).kind != TimeHeading::kNone;
-}
-
-bool is_known_header(const Cells& cells) {
-  return (cells.size() > 1 && std::any_of(cells.begin(), cells.end(), is_time_heading)) ||
-         std::any_of(cells.begin(), cells.end(),
-                     [](auto cell) { return text::lower(cell) == "logic"; });
-}
-
-/// Such as #REF! and #N/A.
-bool is_spreadsheet_error(std::string_view line) {
-  const std::string_view first = text::trim(text::take_until(line, ",;\t"), kPadding);
-  return first.ends_with('!') || first == "#N/A" || first == "#NAME?";
-}
-
-/// One cell may be damaged, or hold a remark.
-bool is_row_of_values(const Cells& cells) {
-  const auto is_value = [](auto cell) { return parse_level(cell) != 0 || parse_time(cell); };
-  const std::size_t values = std::count_if(cells.begin(), cells.end(), is_value);
-  return !is_known_header(cells) && 2 * values >= cells.size() &&
-         std::any_of(cells.begin(), cells.end(), [](auto cell) { return parse_level(cell) != 0; });
-}
 
 class CsvParser final : public Parser {
  public:
