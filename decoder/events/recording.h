@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/warnings.h"
+#include "events/run_order.h"
 
 namespace tickprof {
 
@@ -35,6 +36,7 @@ struct Recording {
   double escape_cost = 0;              ///< Ticks more for one whose delta does not fit its word.
   std::uint64_t address_high = 0;      ///< The bits above the 32 that a log has of each address.
   std::uint64_t captured_ticks = 0;    ///< The length of the logic captures that have been read.
+  RunOrder run_order;
 
   std::uint64_t events = 0;
   std::uint64_t lost_events = 0;

@@ -169,10 +169,9 @@ void BlockDecoder::emit(EventKind kind, std::uint64_t subject, std::uint64_t val
   sink_.consume({&event, 1});
 }
 
-void BlockDecoder::begin(const format::Position& position, std::uint64_t not_before) {
+void BlockDecoder::begin(const format::Position& position, bool runs_on) {
   ticks_ = join_words(position.time_low, position.time_high);
-  // A first run keeps the counter's own origin, so that cores that share a counter line up.
-  scale_.rebase(ticks_, not_before != 0 ? not_before : ticks_ & ((std::uint64_t{1} << 62) - 1), 1);
+  scale_.rebase(ticks_, runs_on ? time() : recording_.run_order.begin(core_, ticks_), 1);
   rescale();
   set_rate(position.rate);
   next_cost_ = probe_cost_;
@@ -187,7 +186,10 @@ void BlockDecoder::move_to(const format::Position& position, std::uint64_t lost)
   }
 }
 
-void BlockDecoder::end() { emit(EventKind::kEnd, 0, 0); }
+void BlockDecoder::end() {
+  recording_.run_order.end(core_, time());
+  emit(EventKind::kEnd, 0, 0);
+}
 
 std::uint64_t BlockDecoder::decode(Words body) {
   if (batch_.size() < body.size()) {

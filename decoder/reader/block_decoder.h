@@ -52,8 +52,8 @@ class BlockDecoder {
   void override_rate(std::uint64_t rate) { user_rate_ = rate; }
   void set_session(const format::Session& session);
 
-  /// Starts a run at `position`, no earlier than reported time `not_before`.
-  void begin(const format::Position& position, std::uint64_t not_before);
+  /// Starts a run at `position`. `runs_on`: the counter has kept running since the last one ended.
+  void begin(const format::Position& position, bool runs_on);
   /// Goes on from `position`, telling of a gap if `lost` events lie before it.
   void move_to(const format::Position& position, std::uint64_t lost);
   /// Decodes up to the first word that is zero or makes no sense. Returns the events among them.

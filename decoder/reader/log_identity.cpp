@@ -1,5 +1,6 @@
 #include "reader/log_identity.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include <tickprof/log_format.h>
@@ -25,6 +26,11 @@ std::uint32_t firmware_hash(const symbols::Image& image) {
     hash = format::mix(hash, word);
   }
   return hash;
+}
+
+unsigned core_count(const symbols::Image* image) {
+  const auto symbol = image != nullptr ? image->find_symbol("tickprof_cores") : std::nullopt;
+  return std::clamp<std::uint64_t>(symbol ? symbol->address : 1, 1, format::kMaxCores);
 }
 
 }  // namespace tickprof

@@ -20,6 +20,7 @@ LogReader::LogReader(ReaderOptions options, Recording& recording, EventSink& sin
     : options_(std::move(options)), recording_(recording), sink_(sink) {
   if (options_.image != nullptr) {
     expected_firmware_ = firmware_hash(*options_.image);
+    has_several_cores_ = core_count(options_.image) > 1;
     recording_.address_high = options_.image->entry_point() >> 32 << 32;
   }
 }
@@ -200,7 +201,8 @@ void LogReader::reach(Core& core, const format::Position& position) {
     end_run(core);
   }
   if (!core.running) {
-    core.decoder.begin(position, core.ran ? core.decoder.time() : 0);
+    // One core may start again while the others record on.
+    core.decoder.begin(position, core.ran && ticks >= core.decoder.ticks() && has_several_cores_);
     core.running = true;
     core.ran = true;
     ++recording_.runs;

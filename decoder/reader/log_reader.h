@@ -61,6 +61,7 @@ class LogReader : public Reader, public FrameSink {
   FrameScanner scanner_{*this};
   std::array<std::unique_ptr<Core>, format::kMaxCores> cores_;
   std::uint32_t expected_firmware_ = 0;
+  bool has_several_cores_ = false;
 
   std::uint64_t bytes_ = 0;
   std::uint64_t frames_ = 0;

@@ -104,7 +104,7 @@ void StackBuilder::begin_run(Core& core, const Event& event) {
   if (!begun_) {
     begun_ = true;
     origin_ = event.time;
-    plan_window(core);
+    plan_window(core, 0);
   }
   // Cores that share a counter keep their distance; a later run follows the one before.
   const std::uint64_t since_origin = event.time - std::min(event.time, origin_);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reader/log_identity.h"
+
 namespace tickprof {
 namespace {
 
@@ -10,7 +12,7 @@ constexpr std::size_t kBatchEvents = 1024;
 }  // namespace
 
 CoreMerger::CoreMerger(EventSink& next, Model& model)
-    : CoreMerger(next, model.cores(), model.recording.warnings) {}
+    : CoreMerger(next, core_count(model.image), model.recording.warnings) {}
 
 CoreMerger::CoreMerger(EventSink& next, unsigned cores, Warnings& warnings)
     : next_(next), warnings_(warnings), lanes_(cores > 1 ? cores : 0) {}

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -23,11 +22,6 @@ struct Model {
   std::uint64_t duration() const { return raw_duration() - (compensated ? overhead_ticks : 0); }
   /// What shares are shares of, where all times add up to `sum`.
   std::uint64_t whole(std::uint64_t sum) const { return has_pins() ? longest_core_ticks : sum; }
-  /// How many the firmware was built for. With several, the runtime defines this symbol.
-  unsigned cores() const {
-    const auto symbol = image != nullptr ? image->find_symbol("tickprof_cores") : std::nullopt;
-    return std::clamp<std::uint64_t>(symbol ? symbol->address : 1, 1, format::kMaxCores);
-  }
   bool has_pins() const { return recording.kind == Source::kCapture; }
 
   const symbols::Image* image;  ///< Null if the input needs no ELF file.
@@ -36,12 +30,12 @@ struct Model {
   ContextTable contexts;
 
   /// Of the part that was analysed, without gaps, summed over the cores. Set at the end.
-  std::uint64_t raw_ticks = 0;       ///< By the counter.
-  std::uint64_t overhead_ticks = 0;  ///< The probes' part of that.
-  std::uint64_t longest_core_ticks = 0;
-  std::uint64_t samples = 0;      ///< Of all contexts, chosen or not.
-  bool compensated = true;        ///< Whether the probes' part is taken out of net times.
-  std::optional<Moment> trigger;  ///< The first one.
+  std::uint64_t raw_ticks = 0;           ///< By the counter.
+  std::uint64_t overhead_ticks = 0;      ///< The probes' part of that.
+  std::uint64_t longest_core_ticks = 0;  ///< For pins, the length of the captures.
+  std::uint64_t samples = 0;             ///< Of all contexts, chosen or not.
+  bool compensated = true;               ///< Whether the probes' part is taken out of net times.
+  std::optional<Moment> trigger;         ///< The first one.
 };
 
 }  // namespace tickprof

@@ -79,12 +79,6 @@ inline const Event* StackBuilder::offer_plain_calls(Core& core, const Event* nex
   if (core.exception != 0 && core.current->empty()) {
     return next;
   }
-  if (window_edge_ != kNever) {
-    end = std::find_if(next, end, [&](const Event& event) {
-      return !is_call(event.kind) || event.core != core.number ||
-             event.exception != core.exception || core.raw_at(event.time) >= window_edge_;
-    });
-  }
   PlainCalls calls{next, end, *core.current, model_.functions, core.time, core.now};
   observers_[0]->on_calls(calls);
   const std::uint64_t ticks = calls.time - core.time;
@@ -97,8 +91,10 @@ inline const Event* StackBuilder::offer_plain_calls(Core& core, const Event* nex
 
 void StackBuilder::consume(std::span<const Event> events) {
   const Event* const end = events.data() + events.size();
+  const Event* stretch_end = events.data();
   for (const Event* next = events.data(); next != end; ++next) {
-    next = offer_plain_calls(cores_[next->core], next, end);
+    stretch_end = next < stretch_end ? stretch_end : end_of_stretch(next, end);
+    next = offer_plain_calls(cores_[next->core], next, stretch_end);
     if (next == end) {
       return;
     }

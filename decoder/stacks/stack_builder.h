@@ -84,10 +84,11 @@ class StackBuilder : public EventSink {
 
   // window.cpp: which part is analysed.
   bool cross_window(Core& core, const Event& event);
+  const Event* end_of_stretch(const Event* next, const Event* end) const;
   void check_shared_clock(const Core& core) const;
   static void pass_to_edge(Core& core, std::uint64_t ticks);
-  void plan_window(const Core& core);
-  void open_window(const Core& cause);
+  void plan_window(const Core& core, std::uint64_t now);
+  void open_window(const Core& cause, std::uint64_t at);
   void close_window();
   void take_up(CallStack& stack, Moment now);
   void choose_named_tasks(const Core& core);
@@ -107,6 +108,7 @@ class StackBuilder : public EventSink {
   std::uint64_t origin_ = 0;
   Window window_ = Window::kAhead;
   std::uint64_t window_edge_ = kNever;  ///< The raw moment at which it next changes.
+  std::uint64_t opened_at_ = 0;
   bool opens_late_ = false;
   bool triggered_ = false;
   bool awaits_function_ = false;

@@ -5,16 +5,17 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "reader/log_identity.h"
 #include "stacks/stack_builder.h"
 
 namespace tickprof {
 
-/// Opens the window if its time has come, which is that of `core`, and finds its next edge.
-void StackBuilder::plan_window(const Core& core) {
+/// Opens the window if its time has come, which is the raw moment `now`, and finds its next edge.
+void StackBuilder::plan_window(const Core& core, std::uint64_t now) {
   const auto edge = [&](const Span& span) { return span.ticks(model_.recording.ticks_per_second); };
   const bool waits_for_trigger = scope_.after_trigger && !triggered_;
   if (window_ == Window::kAhead && !waits_for_trigger && !scope_.from) {
-    open_window(core);
+    open_window(core, now);
   }
   if (scope_.from && scope_.to && edge(*scope_.to) <= edge(*scope_.from)) {
     throw Error("--to must be later than --from\nBoth count from the start of the input.");
@@ -27,9 +28,18 @@ void StackBuilder::plan_window(const Core& core) {
   }
 }
 
+/// The first event from `next` on that is no call on the same core before the window's edge.
+const Event* StackBuilder::end_of_stretch(const Event* next, const Event* end) const {
+  const Core& core = cores_[next->core];
+  return window_edge_ == kNever ? end : std::find_if(next, end, [&](const Event& event) {
+    return !is_call(event.kind) || event.core != core.number ||
+           core.raw_at(event.time) >= window_edge_;
+  });
+}
+
 /// The window opens on all cores at once.
 void StackBuilder::check_shared_clock(const Core& core) const {
-  if (opens_late_ && core.number != 0 && !model_.has_pins() && model_.cores() == 1) {
+  if (opens_late_ && core.number != 0 && !model_.has_pins() && core_count(model_.image) == 1) {
     throw Error(
         "--from and --after-trigger need cores that share a clock, and this input's do not\n"
         "Leave them out.");
@@ -59,20 +69,21 @@ bool StackBuilder::cross_window(Core& core, const Event& event) {
       return false;
     }
     scope_.from.reset();
-    plan_window(core);
+    plan_window(core, edge);
   }
   return true;
 }
 
-void StackBuilder::open_window(const Core& cause) {
+void StackBuilder::open_window(const Core& cause, std::uint64_t at) {
+  opened_at_ = at;
   window_ = Window::kOpen;
   observers_ = all_observers_;
   flat_entries_.clear();
   Moment latest;
   for (Core& core : cores_) {
     if (core.running && &core != &cause) {
-      // Events come in order of time, so this core has none before that of `cause`.
-      pass_to_edge(core, cause.time - std::min(core.time, cause.time));
+      // Events come in order of time, so this core has none before then.
+      pass_to_edge(core, at - std::min(core.now.raw, at));
     }
     core.raw_ticks = 0;
     core.overhead = 0;
@@ -127,7 +138,9 @@ void StackBuilder::close_window() {
     }
     model_.raw_ticks += core.raw_ticks;
     model_.overhead_ticks += core.overhead;
-    model_.longest_core_ticks = std::max(model_.longest_core_ticks, core.raw_ticks);
+    const std::uint64_t span = core.now.raw - std::min(core.now.raw, opened_at_);
+    model_.longest_core_ticks =
+        std::max(model_.longest_core_ticks, model_.has_pins() ? span : core.raw_ticks);
   }
 }
 
@@ -147,7 +160,7 @@ void StackBuilder::trigger(Core& core) {
   if (!triggered_) {
     triggered_ = true;
     model_.trigger = core.now;
-    plan_window(core);
+    plan_window(core, core.now.raw);
   }
   Event event{core.time};
   event.kind = EventKind::kTrigger;

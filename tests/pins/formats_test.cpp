@@ -97,6 +97,12 @@ TEST(Pulses, AWindowHoldsEachPinsPartOfIt) {
   }
 }
 
+TEST(Pulses, AWindowThatOpensInOnePinsGapOpensThereForAll) {
+  const std::string text = vcd("#0 0! 0# #100 1# #200 x! #1500 0! #5000 0# #6000\n");
+  EXPECT_EQ(function(report_text(text, {"--from", "1000"}), "b").total_ticks, 4000);
+  EXPECT_EQ(function(report_text(text, {"--from", "1000", "--to", "1200"}), "b").total_ticks, 200);
+}
+
 TEST(Captures, MergeByPinNameAtTheFirstOnesRate) {
   const Path first = scratch_file("a.csv", "Time [ns],a,b\n0,0,0\n1000,1,0\n3000,0,0\n5000,0,0\n");
   const Path second =
@@ -109,6 +115,8 @@ TEST(Captures, MergeByPinNameAtTheFirstOnesRate) {
   EXPECT_TRUE(contains(both.json, "\"address\": 0,"));
   EXPECT_EQ(figures(both, "c"), (Figures{1, 7000, 7000, 7000}));
   EXPECT_EQ(function(report({first, second, "--to", "9us"}), "a").total_ticks, 2000 + 2000);
+  EXPECT_TRUE(contains(both.json, "\"duration_ticks\": 15000,"));
+  EXPECT_TRUE(contains(run_tickprof({"report", second, first}).err, "finest capture first"));
   EXPECT_TRUE(contains(refusal("logic\n0\n1\n0\n", {first}), "only some of the captures"));
 }
 

@@ -328,6 +328,13 @@ TEST(TwoCores, ATaskTakesItsStackToTheOtherCore) {
   EXPECT_ROW(rows, {"name" : "idle0", "ticks" : 6000});
   EXPECT_ROW(rows, {"name" : "idle1", "ticks" : 14000});
 
+  const std::string log = read_file(run.log);
+  for (const Report& twice :
+       {report({run.elf, run.log, run.log}), report({run.elf, scratch_file("runs", log + log)})}) {
+    EXPECT_EQ(twice.warnings, Strings{});
+    EXPECT_EQ(function(twice, "job").total_ticks, 2 * 200 * 100U);
+  }
+
   EXPECT_TRUE(has_warning(report(run_two_cores("15")), "cores-disagree"));
 }
 

@@ -73,6 +73,12 @@ std::vector<Line> Pulses::choose(const std::vector<Channel>& channels,
         "only some of the captures give their sample rate, so their times do not add up\n"
         "Export them with their times, or give the rate that they share with --rate.");
   }
+  if (rate > recording.ticks_per_second) {
+    throw Error(
+        fmt::format("{} has finer times than the first capture, to which they would be "
+                    "rounded\nGive the finest capture first.",
+                    options_.path));
+  }
   if (rate != recording.ticks_per_second) {
     factor_ = static_cast<long double>(recording.ticks_per_second) / rate;
   }
