@@ -1,15 +1,8 @@
 // The host's console and files, by Arm's semihosting protocol, which RISC-V shares.
 #include "common/internal.h"
 
-enum {
-  kOpen = 0x01,
-  kClose = 0x02,
-  kWrite = 0x05,
-  kSeek = 0x0A,
-  kLength = 0x0C,
-  kExitExtended = 0x20
-};
-enum { kModeUpdate = 3, kModeWrite = 5 };
+enum { kOpen = 0x01, kClose = 0x02, kWrite = 0x05, kExitExtended = 0x20 };
+enum { kModeWrite = 5 };
 enum { kApplicationExit = 0x20026 };
 
 static size_t length_of(const char* text) {
@@ -57,13 +50,10 @@ void board_exit(int status) {
 size_t board_write_log(void* context, const void* data, size_t size) {
   enum { kCreated = 0x6c6f6721 };
   static uint32_t state BOARD_NOINIT;  // Tells a reset from power-on.
-  static uintptr_t file;
+  static uintptr_t file BOARD_NOINIT;  // The host keeps it open, and has only so many.
   (void)context;
-  if (file == 0) {
-    // QEMU 7.2 ignores the append mode, hence the seek.
-    file = open_file("profile.tplog", state == kCreated ? kModeUpdate : kModeWrite);
-    const uintptr_t end[] = {file, core_semihost(kLength, &file)};
-    core_semihost(kSeek, end);
+  if (state != kCreated) {
+    file = open_file("profile.tplog", kModeWrite);
     state = kCreated;
   }
   return write_to(file, data, size);
