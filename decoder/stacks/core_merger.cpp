@@ -60,12 +60,16 @@ void CoreMerger::release(bool all) {
   }
 }
 
-/// Within one tick, a task must leave one core before it comes to another.
+/// Within one tick, a task must leave one core before it comes to another, and a run must end on
+/// all cores before the next begins.
 bool CoreMerger::goes_first(const Lane& lane, const Lane& other) {
+  const Event& ours = lane.queue.front();
   const Event& theirs = other.queue.front();
-  const std::uint64_t time = lane.queue.front().time;
-  return time < theirs.time || (time == theirs.time && theirs.kind == EventKind::kTaskSwitch &&
-                                theirs.subject == lane.task);
+  if (ours.time != theirs.time) {
+    return ours.time < theirs.time;
+  }
+  return (theirs.kind == EventKind::kTaskSwitch && theirs.subject == lane.task) ||
+         (theirs.kind == EventKind::kBegin && ours.kind != EventKind::kBegin);
 }
 
 void CoreMerger::follow_task(Lane& lane, const Event& event) {

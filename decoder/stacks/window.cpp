@@ -30,6 +30,9 @@ void StackBuilder::plan_window(const Core& core, std::uint64_t now) {
 
 /// The first event from `next` on that is no call on the same core before the window's edge.
 const Event* StackBuilder::end_of_stretch(const Event* next, const Event* end) const {
+  if (!begun_) {
+    return next;  // The edge is not known yet.
+  }
   const Core& core = cores_[next->core];
   return window_edge_ == kNever ? end : std::find_if(next, end, [&](const Event& event) {
     return !is_call(event.kind) || event.core != core.number ||

@@ -332,7 +332,7 @@ TEST(TwoCores, ATaskTakesItsStackToTheOtherCore) {
   for (const Report& twice :
        {report({run.elf, run.log, run.log}), report({run.elf, scratch_file("runs", log + log)})}) {
     EXPECT_EQ(twice.warnings, Strings{});
-    EXPECT_EQ(function(twice, "job").total_ticks, 2 * 200 * 100U);
+    EXPECT_EQ(function(twice, "job").total_ticks, 2 * (199 * 100U + 30));  // The last is cut.
   }
 
   EXPECT_TRUE(has_warning(report(run_two_cores("15")), "cores-disagree"));
