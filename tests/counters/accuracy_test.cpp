@@ -185,8 +185,11 @@ TEST_P(NarrowCounter, AgreesWithTheInstructionCountOverManyWraps) {
 
   const Report result = report(truth.run, {"--raw"});
   EXPECT_EQ(result.warnings, Strings{}) << result.json;
+  // QEMU's nRF timer rounds its 62.5 ns down at each access, and so gains up to 1/125 of a tick.
+  const double accesses = static_cast<double>(result.events) + 2 * expected / counter.period;
+  const double drift = std::string(counter.board) == "microbit" ? accesses / 125 : 0;
   EXPECT_NEAR(static_cast<double>(function(result, "measured").elapsed_ticks), expected,
-              1 + per_instruction);
+              1 + per_instruction + drift);
   if (counter.definitions == kSharedSysTick) {
     EXPECT_EQ(truth.run.value("reload"), 24999);
     EXPECT_EQ(truth.run.value("control"), 0x10007) << "COUNTFLAG, and the firmware's settings";

@@ -66,16 +66,17 @@ int main(void) {
     call_target();
     truth_end();
 
-    uint32_t delay = 2;
+    // Each delay twice, since the way through a block change differs where the ring wraps.
+    uint32_t step = 0;
     do {
       fill_block(level);
       phase = kBefore;
       struck_in = kNotYet;
-      arm(delay);
+      arm(2 + step / 2);
       call_target();
       while (struck_in == kNotYet) {
       }
-      if (delay++ == 2 && struck_in != kBefore) return 2;
+      if (step++ == 0 && struck_in != kBefore) return 2;
     } while (struck_in != kAfter);
   }
   board_print_value("targets", targets);
