@@ -42,13 +42,19 @@ struct Footprint {
   double ram = 0;
 };
 
+/// RAM goes by symbols, since the boards' sections are padded to 8 bytes.
 Footprint sizes_of(const FirmwareSpec& spec) {
-  std::istringstream row(split(run_ok({"size", build_firmware(spec).elf}).out).at(1));
+  constexpr uint64_t kRam = 0x20000000;
+  const Firmware firmware = build_firmware(spec);
+  std::istringstream row(split(run_ok({"size", firmware.elf}).out).at(1));
   double text = 0;
   double data = 0;
-  double bss = 0;
-  row >> text >> data >> bss;
-  return {text + data, data + bss};
+  row >> text >> data;
+  double ram = 0;
+  for (const Symbol& symbol : firmware.symbols()) {
+    ram += symbol.address >= kRam ? static_cast<double>(symbol.size) : 0;
+  }
+  return {text + data, ram};
 }
 
 /// What linking the runtime adds to a firmware that already makes all its calls.

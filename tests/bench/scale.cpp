@@ -2,6 +2,7 @@
 #include <tickprof/log_format.h>
 
 #include "bench/bench.h"
+#include "bench/decode_speed.h"
 #include "support/command.h"
 #include "support/log_writer.h"
 
@@ -84,7 +85,7 @@ TICKPROF_BENCHMARK(scale, "CPU time and memory of each command, at 1 and 10 mill
   const Path tenfold = write_log(firmware, 10 * kUsualEvents);
   const std::string limits = scratch_file("limits.toml", "[[function]]\nname='filter'\nmax='1s'");
   Strings lines{"report",
-                "report --context Software0_IRQHandler",
+                "report --context main",
                 "tree",
                 "replay",
                 "info",
@@ -97,7 +98,6 @@ TICKPROF_BENCHMARK(scale, "CPU time and memory of each command, at 1 and 10 mill
                 "diff",
                 "latency --start message:1 --end exit:control",
                 "assert --limits " + limits,
-                "tune --overhead 3%",
                 "html -o /dev/null"};
   for (const char* format :
        {"perfetto", "chrome", "speedscope", "folded", "pprof", "callgrind", "gmon", "vcd"}) {
@@ -112,6 +112,11 @@ TICKPROF_BENCHMARK(scale, "CPU time and memory of each command, at 1 and 10 mill
     };
     compare(line.substr(0, line.find(" /")), on(usual), on(tenfold));
   }
+  // It needs probes that cost something.
+  const auto tune = [](const FirmwareRun& run) {
+    return Strings{"tune", "--overhead", "3%", run.elf, run.log};
+  };
+  compare("tune", tune(stream(kUsualEvents)), tune(stream(10 * kUsualEvents)));
   for (const bool as_csv : {false, true}) {
     compare(as_csv ? "report, CSV capture" : "report, VCD capture",
             {"report", write_capture(kUsualEvents, as_csv)},
