@@ -2,8 +2,7 @@
 // QueryAndResetPerformanceCounter(), which would silently win over an override in a library:
 // tickprof.ld gives it that name only when nothing else defines it.
 
-#include <tickprof/counter.h>
-#include <tickprof/port.h>
+#include <tickprof/detail/state.h>
 
 #if defined(TICKPROF_COUNTER_IS_QUERY) && !defined(TICKPROF_DEFAULT_COUNTER)
 
@@ -15,9 +14,10 @@ TICKPROF_NO_INSTRUMENT uint32_t tickprof::counters::query::start() { return kDes
 
 namespace own = tickprof::counters::TICKPROF_DEFAULT_COUNTER;
 
+// It is linked even when it is overridden, so it has no variable of its own. The recorder adds the
+// ticks to the time that it read before the call, which gives the same.
 extern "C" TICKPROF_HOOK unsigned tickprof_default_counter(void) {
-  static uint32_t last[TICKPROF_CORES];
-  return own::advance(last[TICKPROF_CORES > 1 ? tickprof::port::core() : 0]);
+  return own::advance(tickprof::detail::state().now);
 }
 
 TICKPROF_NO_INSTRUMENT uint32_t tickprof::counters::query::start() {

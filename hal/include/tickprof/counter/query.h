@@ -12,8 +12,9 @@ constexpr bool kCallsOut = true;
 uint32_t start();
 
 TICKPROF_INLINE uint32_t advance(uint32_t& now) {
+  const uint32_t before = now;  // The default counter moves `now` on itself.
   const uint32_t ticks = QueryAndResetPerformanceCounter();
-  now += ticks;
+  now = before + ticks;
   return ticks;
 }
 

@@ -11,8 +11,8 @@ extern "C" TICKPROF_NO_INSTRUMENT uint32_t tickprof_port_mask(void);
 /// Unmasks them, unless `was_masked` is nonzero.
 extern "C" TICKPROF_NO_INSTRUMENT void tickprof_port_unmask(uint32_t was_masked);
 
-/// The header in counter/ to use when the firmware neither chooses nor defines a counter. Without
-/// one, such firmware does not link.
+/// The header in counter/ to use when the firmware neither chooses nor defines a counter. It must
+/// count up. Without one, such firmware does not link.
 // #define TICKPROF_DEFAULT_COUNTER name
 
 /// 1 if the port defines __cyg_profile_func_enter and __cyg_profile_func_exit itself.
