@@ -206,8 +206,9 @@ void Page::expect_transcript(const std::string& block, int status) const {
 void Page::gdb(const std::string& block, const Firmware& firmware,
                const std::string& function) const {
   const Strings qemu = qemu_command(firmware, {.arguments = {"-S", "-gdb", "stdio"}});
+  // No `detach`, which fails if the firmware ends before GDB has acknowledged it.
   write("commands", "target remote | exec timeout 60 " + quoted(qemu) + "\nbreak " + function +
-                        "\ncontinue\n" + with(block, "(gdb) ", "") + "detach\n");
+                        "\ncontinue\n" + with(block, "(gdb) ", ""));
   shell("gdb-multiarch -nx -batch -x commands " + quoted({firmware.elf}));
 }
 
