@@ -72,19 +72,14 @@ static_assert(format::kEntry == 12 && format::kExit == 13 && (format::kExit | kU
   "  stmdb r7!, {r0, r1, r9, r10}                     \n" \
   "  stm   r8, {r7, r9, r10}                          \n" \
   TICKPROF_RETURN                                         \
-  /* The row is another's: try the next few, up to the table's end. */ \
+  /* The row is another's: try the next. A longer search would count as the function's time. */ \
   "12: add r9, r9, r10, lsl #6                        \n" \
-  "  add   r7, r1, #(8 << 6)                          \n" \
-  "  cmp   r7, r9                                     \n" \
-  "  it    hi                                         \n" \
-  "  movhi r7, r9                                     \n" \
-  "13: adds r1, #(1 << 6)                             \n" \
-  "  cmp   r1, r7                                     \n" \
+  "  adds  r1, #(1 << 6)                              \n" \
+  "  cmp   r1, r9                                     \n" \
   "  beq   19f                                        \n" \
   "  ldrd  ip, r11, [r1, %[address]]                  \n" \
   "  cmp   ip, r0                                     \n" \
-  "  bne   13b                                        \n" \
-  "  b     11b                                        \n" \
+  "  beq   11b                                        \n" \
   "19: movs r1, #12                                   \n" \
   "  b     2f                                         \n"
 
@@ -160,7 +155,7 @@ TICKPROF_HOT __attribute__((naked, aligned(4))) void tickprof::detail::counting:
     "  .balign 4                                        \n"
     "9: .word %c[spread], %c[totals] + 4                \n"
     "8: .word %c[totals]                                \n"
-    :: [totals] "i"(all_totals), [spread] "i"(kSpread), [any_call] "i"(count_call),
+    :: [totals] "i"(all_totals), [spread] "i"(kSpread), [any_call] "i"(count_rare_call),
        [end_interrupt] "i"(end_interrupt), [address] "i"(TICKPROF_FROM_SELF(address)),
        [calls] "i"(TICKPROF_FROM_SELF(calls)), [open] "i"(TICKPROF_FROM_SELF(open)),
        [inner] "i"(TICKPROF_FROM_SELF(inner)) : "memory");

@@ -169,7 +169,7 @@ TICKPROF_NO_INSTRUMENT uint32_t tickprof::counters::extension::start() {
   Extension& self = own();
   const port::Mask before = port::mask();
   run();
-  catch_up();
+  detail::state().now += catch_up();  // A meter may be running.
   self.unmatched = 0;
   port::unmask(before);
   return descriptor(unextended_bits(self));

@@ -1,6 +1,7 @@
 // Notes where longjmp and C++ exceptions skip frames, whose exit hooks never run. It is linked with
 // -Wl,--wrap=setjmp -Wl,--wrap=longjmp -Wl,--wrap=__cxa_begin_catch.
 
+#include <tickprof/detail/extension.h>
 #include <tickprof/detail/recorder.h>
 
 using namespace tickprof;
@@ -32,11 +33,13 @@ TICKPROF_NO_INSTRUMENT __attribute__((naked)) int __wrap_setjmp(void* /*buffer*/
 
 TICKPROF_NO_INSTRUMENT void __wrap_longjmp(void* buffer, int value) {
   detail::log_record(format::kJump, reinterpret_cast<uintptr_t>(buffer));
+  detail::notify_of_lost_exits(detail::Notice::kUnwound, 0);
   __real_longjmp(buffer, value);
 }
 
 TICKPROF_NO_INSTRUMENT __attribute__((noinline)) void* __wrap___cxa_begin_catch(void* exception) {
   detail::log_record(format::kCatch, port::link_address(__builtin_return_address(0)));
+  detail::notify_of_lost_exits(detail::Notice::kUnwound, 0);
   return __real___cxa_begin_catch(exception);
 }
 }

@@ -5,7 +5,7 @@
 namespace tickprof::detail {
 namespace {
 
-constexpr unsigned kRoundsLog2 = 5;
+constexpr unsigned kRoundsLog2 = kCalibrationRoundsLog2;
 constexpr uint32_t kRounds = 1U << kRoundsLog2;
 
 /// In kMoves the entry leaves the fast path before reading the counter, as in a new context.

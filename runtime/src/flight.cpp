@@ -2,6 +2,7 @@
 // up at power-on, or the reset may have struck in the middle of a probe.
 
 #include <tickprof/detail/recorder.h>
+#include <tickprof/detail/samples.h>
 #include <tickprof/flight.h>
 
 using namespace tickprof;
@@ -59,6 +60,7 @@ TICKPROF_INLINE void close_open_block(format::BufferHeader* buffer, format::Bloc
       time += format::gap_ticks(word);
     } else if (tag != format::kWhereTag) {
       time += word & format::kDeltaMask;
+      time += (word & ~format::kDeltaMask) == kSampleRecord ? words[end + 2] : 0;
       events += !is_record || (word >> format::kRecordKindShift & format::kCountedKind) != 0;
     }
     end = next;

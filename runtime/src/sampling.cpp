@@ -50,7 +50,7 @@ TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* /*annex*/) {
   return 0;
 }
 
-Extension extension = {notify, nullptr};
+Extension extension = {notify, nullptr, true};
 
 }  // namespace
 

@@ -19,7 +19,7 @@ extern const uint32_t tickprof_counter_descriptor;
 __attribute__((used)) const uint32_t tickprof_counter_descriptor = counter::kDescriptor;
 }
 
-uint32_t (*tickprof::detail::notify_extensions)(Notice notice, uint32_t* buffer_words);
+uint32_t (*tickprof::detail::notify_extensions)(Notice notice, uint32_t* word);
 
 namespace {
 
@@ -131,8 +131,8 @@ TICKPROF_NO_INSTRUMENT void tickprof_stop(void) {
   if (s.live != kLiveMagic) {
     return;
   }
-  notify(Notice::kStopping, nullptr);
   const port::Mask before = port::mask();
+  notify(Notice::kStopping, nullptr);
   const uint32_t ticks = admit(s, before, 0) ? read_ticks(s) : 0;
   shut_gate(s);
   asm volatile("" ::: "memory");

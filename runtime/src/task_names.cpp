@@ -70,7 +70,7 @@ TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* area) {
     tasks.annex = area;
     tasks.annex_slots = tasks.planned_slots;
     refresh_annex();
-  } else {
+  } else if (notice > Notice::kPlanning) {
     if (tasks.annex_is_stale) {
       refresh_annex();
     }
@@ -79,7 +79,7 @@ TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* area) {
   return tasks.annex_slots * kAnnexWordsPerSlot;
 }
 
-Extension extension = {notify, nullptr};
+Extension extension = {notify, nullptr, false};
 
 /// The slot of `id`, else a free one, else one that was deleted, else null.
 TICKPROF_NO_INSTRUMENT Slot* find_slot(uint32_t id) {
@@ -163,5 +163,6 @@ TICKPROF_NO_INSTRUMENT void tickprof_object_delete(const void* object) {
 
 TICKPROF_NO_INSTRUMENT void tickprof_task_delete(const void* task) {
   log_record(format::kTaskDelete, port::link_address(task));
+  notify_of_lost_exits(Notice::kTaskDeleted, port::link_address(task));
   tickprof_object_delete(task);
 }

@@ -27,22 +27,41 @@ TICKPROF_NO_INSTRUMENT void reset(Totals& t, uint32_t* annex) {
     stack.bottom->self = &stack.outside;
     stack.bottom->address = 0;
   }
+  t.retired = 0;
   t.thread = nullptr;
   t.current = nullptr;
   follow_task(t);
 }
 
+TICKPROF_INLINE void take_costs(Totals& t, const format::Session& session) {
+  constexpr unsigned kToMean = format::kCostFractionBits - kCalibrationRoundsLog2;
+  constexpr unsigned kWiden = format::kCostFractionBits - format::kShortCostFractionBits;
+  const uint32_t cost = static_cast<int32_t>(session.probe_cost) > 0 ? session.probe_cost : 0;
+  t.cost = cost >> format::kCostFractionBits;
+  t.cost_fraction = cost << (32 - format::kCostFractionBits);
+  // Both events of the first trial's calls were rare, and the entry of the other's.
+  t.rare_cost = static_cast<int32_t>(session.block_cost - (t.discarded[0] << kToMean)) / 2;
+  t.unchecked_cost =
+      static_cast<int32_t>((session.where_cost << kWiden) - (t.discarded[1] << kToMean)) -
+      t.rare_cost;
+}
+
 TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* annex) {
   State& s = state();
   Totals& t = totals();
-  const bool is_ours = notice == Notice::kStopping ? s.handler == kHandler : t.starting;
+  const bool is_ours = notice >= Notice::kPlanning && notice <= Notice::kStarted
+                           ? t.starting
+                           : s.handler == count_common_call;
   if (!is_ours) {
     t.rows = notice == Notice::kStarted ? nullptr : t.rows;
     return 0;
   }
   if (notice == Notice::kCalibrating) {
     s.buffer->mode = kModeWithoutBlocks;
-    s.handler = kHandler;
+    s.handler = count_rare_call;
+    t.forced_rare = 2 << kCalibrationRoundsLog2;
+    t.discarded[0] = 0;
+    t.discarded[1] = 0;
     t.row_count = t.planned_rows;
     t.stacks = t.planned_stacks;
     t.stack_count = t.planned_contexts;
@@ -50,26 +69,20 @@ TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* annex) {
     clear(annex, annex + kLossWords + size_t{t.row_count} * kRowWords);
     reset(t, annex);
   } else if (notice == Notice::kStarted) {
-    const auto positive = [](uint32_t cost) TICKPROF_NO_INSTRUMENT {
-      return static_cast<int32_t>(cost) > 0 ? cost : 0;
-    };
-    const uint32_t cost = positive(s.buffer->session.probe_cost);
-    t.cost = cost >> format::kCostFractionBits;
-    t.cost_fraction = cost << (32 - format::kCostFractionBits);
-    t.where_cost = s.buffer->session.where_cost >> format::kShortCostFractionBits;
+    take_costs(t, s.buffer->session);
     reset(t, annex);
+  } else if (notice == Notice::kTaskDeleted) {
+    forget_task(t, *annex);
   } else if (notice == Notice::kStopping) {
-    const port::Mask before = port::mask();
     tickprof_heartbeat();
     for (uint32_t i = 0; i < t.stack_count; ++i) {
       cut_down_to(t.stacks[i], t.stacks[i].bottom);
     }
-    port::unmask(before);
   }
   return kLossWords + (notice == Notice::kPlanning ? t.planned_rows : t.row_count) * kRowWords;
 }
 
-Extension extension = {notify, nullptr};
+Extension extension = {notify, nullptr, false};
 
 TICKPROF_NO_INSTRUMENT bool read_row(const Row* row, tickprof_totals* out) {
   const auto positive = [](int64_t ticks) TICKPROF_NO_INSTRUMENT {

@@ -48,6 +48,15 @@ TICKPROF_INLINE void pass_time(Totals& t, uint32_t ticks) {
   *stack.top->self += net;
 }
 
+/// Takes `cost`, in 1/256 of a tick, out of the running function's time.
+TICKPROF_HOT static void take_out(Totals& t, int32_t cost) {
+  t.owed += cost;
+  const int32_t ticks = t.owed >> format::kCostFractionBits;
+  t.owed &= (1 << format::kCostFractionBits) - 1;
+  t.current->clock -= ticks;
+  *t.current->top->self -= ticks;
+}
+
 TICKPROF_HOT static bool is_open_below(const Frame* frame) {
   const uint32_t address = frame->address;
   while ((++frame)->address != 0) {
@@ -56,6 +65,15 @@ TICKPROF_HOT static bool is_open_below(const Frame* frame) {
     }
   }
   return false;
+}
+
+TICKPROF_INLINE void push(Stack& stack, Row& row, uint32_t address) {
+  ++row.calls;
+  ++row.open;
+  Frame& frame = *--stack.top;
+  frame.self = &row.self;
+  frame.address = address;
+  frame.start = stack.clock;
 }
 
 TICKPROF_INLINE void pop(Stack& stack, bool whole) {
@@ -100,6 +118,7 @@ TICKPROF_HOT static Stack* stack_for(Totals& t, uint32_t exception, uint32_t tas
     }
   }
   if (spare != &t.spill) {
+    t.retired += spare->exception == 0 ? spare->clock : 0;
     spare->used = 1;
     spare->exception = exception;
     spare->task = task;
@@ -141,7 +160,28 @@ TICKPROF_HOT static bool move_to(Totals& t, uint32_t exception) {
   return true;
 }
 
+TICKPROF_HOT static void release(Stack& stack) {
+  cut_down_to(stack, stack.bottom);
+  stack.excess = 0;
+  stack.used = 0;
+  stack.deleted = 0;
+}
+
+TICKPROF_NO_INSTRUMENT void forget_task(Totals& t, uint32_t task) {
+  for (Stack* each = t.stacks; each != t.stacks + t.stack_count; ++each) {
+    if (each->used != 0 && each->exception == 0 && each->task == task) {
+      each->deleted = 1;
+      if (each != t.thread) {
+        release(*each);
+      }
+    }
+  }
+}
+
 TICKPROF_HOT void follow_task(Totals& t) {
+  if (t.thread != nullptr && t.thread->deleted != 0) {
+    release(*t.thread);
+  }
   Stack** link = &t.current;
   while (*link != t.thread) {
     link = &(*link)->interrupted;
@@ -158,17 +198,24 @@ TICKPROF_INLINE void enter(Totals& t, uint32_t address) {
     ++(&stack == &t.spill ? t.loss->no_stack : t.loss->too_deep);
     return;
   }
-  Row* row = home_of(t, address);
-  if (TICKPROF_UNLIKELY(row->address != address) && (row = claim_row(t, address)) == nullptr) {
+  Row* row = claim_row(t, address);
+  if (row == nullptr) {
     ++t.loss->table_full;
     row = &t.nobody;
   }
-  ++row->calls;
-  ++row->open;
-  Frame& frame = *--stack.top;
-  frame.self = &row->self;
-  frame.address = address;
-  frame.start = stack.clock;
+  push(stack, *row, address);
+}
+
+/// What all tasks have run for, or this interrupt.
+TICKPROF_INLINE int64_t time_of_its_kind(const Totals& t, const Stack& stack) {
+  if (stack.exception != 0) {
+    return stack.clock;
+  }
+  int64_t ticks = t.retired;
+  for (const Stack* each = t.stacks; each != t.stacks + t.stack_count; ++each) {
+    ticks += each->exception == 0 && each->clock > 0 ? each->clock : 0;
+  }
+  return ticks;
 }
 
 /// An exit after longjmp, or of a call that began before the recording.
@@ -185,7 +232,9 @@ TICKPROF_HOT static void leave_out_of_order(Totals& t, uint32_t address) {
   } else if (Row* row = claim_row(t, address)) {
     row->self += stack.outside;
     stack.outside = 0;
-    const int64_t total = stack.clock;
+    // The row's calls so far may be other tasks', or this call's own recursion.
+    const int64_t most = time_of_its_kind(t, stack);
+    const int64_t total = row->total + stack.clock < most ? row->total + stack.clock : most;
     if (total > row->total) {
       row->inner -= total - row->total;
       row->total = total;
@@ -213,78 +262,103 @@ TICKPROF_INLINE void leave(Totals& t, uint32_t address) {
   }
 }
 
-TICKPROF_HOT static void take_record(Totals& t, uint32_t first, uint32_t ticks) {
+TICKPROF_INLINE void take_record(Totals& t, uint32_t first) {
   const uint32_t kind = first >> format::kRecordKindShift & 0xFF;
-  sync_position(state(), ticks);
-  pass_time(t, ticks);
   if (kind == format::kTaskSwitch) {
     follow_task(t);
-  } else if (kind == format::kInterruptEnter && move_to(t, port::context())) {
-    t.current->announced = is_in_interrupt(t) ? 1 : 0;
+  } else if (kind == format::kInterruptEnter) {
+    if (move_to(t, port::context())) {
+      t.current->announced = is_in_interrupt(t) ? 1 : 0;
+    }
+    state().key = kNoKey;
   } else if (kind == format::kInterruptLeave && is_in_interrupt(t) &&
              t.current->exception == port::context()) {
     return_from_interrupt(t);
   }
-  state().key = kNoKey;
-}
-
-/// Returns whether the call is to be counted. This way has cost the probe more.
-TICKPROF_HOT static __attribute__((noinline)) bool change_place(Totals& t, uint32_t address,
-                                                                format::CallKind kind,
-                                                                uint32_t ticks) {
-  State& s = state();
-  sync_position(s, ticks);
-  const uint32_t context = port::context();
-  const bool has_moved = s.key != key_of(address, context);
-  // A context in which a function returns was running before; an entry may have just begun one.
-  if (kind == format::kEntry) {
-    pass_time(t, ticks);
-  }
-  const bool has_stack = move_to(t, context);
-  if (kind != format::kEntry) {
-    pass_time(t, ticks);
-  }
-  t.loss->no_stack += !has_stack && kind == format::kEntry ? 1 : 0;
-  s.key = !has_stack || port::is_unmaskable(context) ? kNoKey : key_of(address, context);
-  t.owed = has_moved ? t.where_cost : 0;
-  return has_stack;
 }
 
 /// The buffer's 64-bit time is brought up to date long before the counter's 32 bits run out.
 constexpr uint32_t kMaxUnsynced = 1U << 30;
 
-TICKPROF_INLINE uint32_t unsynced_ticks(State& s) {
-  return counter::time_of(s.now) - position(s).time_low;
+/// Sets count_common_call() up, and lets the time since the event's reading count for nobody.
+/// Nothing that takes more or less time may follow.
+TICKPROF_HOT static __attribute__((noinline)) void end_rare(Totals& t, uint32_t& discarded,
+                                                            port::Mask before) {
+  State& s = state();
+  const Stack& stack = *t.current;
+  t.last_return = ends_with_its_calls(stack) ? stack.bottom : nullptr;
+  t.ticks_left = stack.excess == 0 ? kMaxUnsynced : 0;
+  take_out(t, t.rare_cost);
+  sync_position(s, 0);
+  discarded += read_ticks(s);
+  port::unmask(before);
 }
 
-TICKPROF_HOT void count_call(uint32_t address, Cause cause, uint32_t ticks, port::Mask before) {
+TICKPROF_HOT void count_rare_call(uint32_t address, Cause cause, uint32_t ticks,
+                                  port::Mask before) {
   State& s = state();
   Totals& t = totals();
-  if (TICKPROF_UNLIKELY(cause == kDroppedRecord)) {
-    take_record(t, address, ticks);
-  } else if (TICKPROF_UNLIKELY((cause & kUnchecked) != 0 ||
-                               (ticks | unsynced_ticks(s)) >= kMaxUnsynced)) {
-    if (change_place(t, address, kind_of(cause), ticks)) {
-      kind_of(cause) == format::kEntry ? enter(t, address | 1) : leave(t, address | 1);
-    }
-    t.current->clock -= t.owed;
-    *t.current->top->self -= t.owed;
+  const bool is_record = cause == kDroppedRecord;
+  const bool is_unchecked = (cause & kUnchecked) != 0;
+  const uint32_t context = port::context();
+  sync_position(s, ticks);
+  // A context in which a function returns was running before; an entry may have just begun one.
+  bool has_stack = kind_of(cause) == format::kExit && move_to(t, context);
+  pass_time(t, ticks);
+  take_out(t, is_unchecked ? t.unchecked_cost : 0);
+  if (is_record) {
+    take_record(t, address);
   } else {
-    pass_time(t, ticks);
-    address |= port::kCodeAddressesAreOdd ? 0 : 1;
-    cause == format::kEntry ? enter(t, address) : leave(t, address);
+    const bool is_entry = kind_of(cause) == format::kEntry;
+    has_stack = is_entry ? move_to(t, context) : has_stack;
+    s.key = !has_stack || port::is_unmaskable(context) ? kNoKey : key_of(address, context);
+    if (has_stack) {
+      is_entry ? enter(t, address | 1) : leave(t, address | 1);
+    } else if (is_entry) {
+      ++t.loss->no_stack;
+    }
   }
-  if constexpr (TICKPROF_PORT_HAS_TOTALS) {
-    const Stack& stack = *t.current;
-    t.last_return = ends_with_its_calls(stack) ? stack.bottom : nullptr;
-    t.ticks_left = stack.excess == 0 ? kMaxUnsynced - unsynced_ticks(s) : 0;
+  if (t.forced_rare != 0 && --t.forced_rare == 0) {
+    s.handler = count_common_call;
   }
-  port::unmask(before);
+  end_rare(t, t.discarded[is_unchecked ? 1 : 0], before);
 }
 
 TICKPROF_HOT void end_interrupt(port::Mask before) {
-  return_from_interrupt(totals());
+  Totals& t = totals();
+  return_from_interrupt(t);
+  end_rare(t, t.discarded[0], before);
+}
+
+#if !TICKPROF_PORT_HAS_TOTALS
+TICKPROF_HOT void count_common_call(uint32_t address, Cause cause, uint32_t ticks,
+                                    port::Mask before) {
+  Totals& t = totals();
+  Stack& stack = *t.current;
+  const uint32_t odd = address | (port::kCodeAddressesAreOdd ? 0 : 1);
+  Row* row = cause == format::kEntry ? home_of(t, odd) : nullptr;
+  if (row != nullptr && TICKPROF_UNLIKELY(row->address != odd) && row + 1 != t.rows + t.row_count) {
+    ++row;
+  }
+  const bool is_common = row != nullptr ? row->address == odd && stack.top != stack.last
+                                        : cause == format::kExit && stack.top->address == odd;
+  if (TICKPROF_UNLIKELY(!is_common || ticks >= t.ticks_left)) {
+    count_rare_call(address, cause, ticks, before);
+    return;
+  }
+  t.ticks_left -= ticks;
+  pass_time(t, ticks);
+  if (row != nullptr) {
+    push(stack, *row, odd);
+  } else {
+    pop(stack, true);
+    if (TICKPROF_UNLIKELY(stack.top == t.last_return)) {
+      end_interrupt(before);
+      return;
+    }
+  }
   port::unmask(before);
 }
+#endif
 
 }  // namespace tickprof::detail::counting

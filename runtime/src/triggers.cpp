@@ -30,15 +30,26 @@ struct OpenCall {
 
 constexpr uint32_t kMaxOpenCalls = 8;
 
+/// What is to be done once the present event is in the log.
+enum class Due : uint8_t { kNothing, kFire, kStop };
+
 struct Watch {
   Plan plan;
+  // What makes an event worth a closer look just now; see aim().
+  uint32_t entry;
+  uint32_t timed;
+  uint64_t deadline;
+
+  Due due;
   bool calibrating;
   bool waiting;
+  bool skipping;  ///< Waiting, with nothing to keep from before the trigger.
   bool fired;
   uint16_t mode;           ///< What the recording was started with.
   uint32_t blocks_before;  ///< Worked out at the start, since a probe must not call a division.
   uint32_t last_time;
-  uint64_t clock;  ///< Ticks since the start, and then since the trigger.
+  uint64_t clock;       ///< Ticks since the start, and then since the trigger.
+  uint32_t slots_used;  ///< Of `open`.
   OpenCall open[kMaxOpenCalls];
 };
 
@@ -47,118 +58,170 @@ Watch watches[TICKPROF_CORES];
 TICKPROF_INLINE Watch& watch() { return watches[TICKPROF_CORES > 1 ? port::core() : 0]; }
 
 /// Records read the counter too, so the clock cannot just add up the calls' ticks.
+TICKPROF_INLINE uint64_t clock_after(const Watch& w, const State& s, uint32_t ticks) {
+  const uint32_t unseen = counter::time_of(s.now) - ticks - w.last_time;
+  return w.clock + ((uint64_t{unseen} + ticks) << divider_log2(s));
+}
+
 TICKPROF_INLINE void advance_clock(Watch& w, const State& s, uint32_t ticks) {
-  const uint32_t now = counter::time_of(s.now);
-  w.clock += (uint64_t{now - ticks - w.last_time} + ticks) << divider_log2(s);
-  w.last_time = now;
+  w.clock = clock_after(w, s, ticks);
+  w.last_time = counter::time_of(s.now);
 }
 
-TICKPROF_HOT void skip_time(State& s, uint32_t ticks) {
+/// An ordinary event thus takes the same steps whether it is waited for, past or being calibrated.
+TICKPROF_HOT void aim(Watch& w) {
+  const Plan& plan = w.plan;
+  const bool is_past = !w.waiting && !w.calibrating;
+  w.entry = w.waiting ? plan.on_entry : is_past ? plan.stop_on_entry : 0;
+  w.timed = w.waiting ? plan.on_duration : 0;
+  w.deadline = is_past && plan.max_ticks != 0 ? plan.max_ticks : UINT64_MAX;
+}
+
+/// It counts as lost, unless the trigger comes.
+TICKPROF_HOT void skip(State& s, uint32_t events, uint32_t ticks) {
+  s.mark -= uintptr_t{4} * events;
   sync_position(s, ticks);
-  close_block(s);
 }
 
-/// It counts as lost, unless the trigger finds that nothing before it was sent.
-TICKPROF_HOT void skip_call(State& s, uint32_t ticks) {
-  s.mark -= 4;
-  skip_time(s, ticks);
+/// Any mode but a stream is a ring while it waits. What was one can no longer keep its first
+/// events, only its oldest.
+TICKPROF_HOT void stop_waiting(Watch& w, State& s, bool stays_a_ring) {
+  s.buffer->mode = stays_a_ring ? TICKPROF_RING : TICKPROF_STREAM;
+  w.waiting = false;
+  w.skipping = false;
+  aim(w);
 }
 
 /// Marks the log, and gives up what is older than the part to keep.
 TICKPROF_HOT void fire(Watch& w, State& s, uint32_t ticks) {
   format::Position& now = position(s);
-  const bool may_discard = s.sending != format::kBlockFrame;
-  if (w.waiting && w.plan.percent_before == 0 && may_discard) {
-    skip_time(s, ticks);
+  const bool was_waiting = w.waiting;
+  if (w.skipping) {
+    skip(s, 0, ticks);
     ticks = 0;
-    if (s.unsent == 0 || w.mode != TICKPROF_STREAM) {
-      now.sequence = 0;
-      now.events_low = 0;
-      now.events_high = 0;
-      s.unsent = 0;
-    }
+    now.events_low = 0;
+    now.events_high = 0;
+    s.buffer->mode = w.mode;
   }
   append_record(format::record_word(format::kTrigger, 0), nullptr, ticks);
   w.fired = true;
-  if (!w.waiting) {
+  if (!was_waiting) {
     return;
   }
-  w.waiting = false;
   w.clock = 0;
-  if (w.mode != TICKPROF_STREAM && w.plan.percent_before < TICKPROF_STOP_AT_TRIGGER) {
-    if (may_discard && now.sequence - s.unsent > w.blocks_before) {
-      s.unsent = now.sequence - w.blocks_before;
-    }
-    s.buffer->mode = TICKPROF_STREAM;
+  const bool keeps_a_part =
+      w.mode != TICKPROF_STREAM && w.plan.percent_before < TICKPROF_STOP_AT_TRIGGER;
+  if (keeps_a_part && s.sending != format::kBlockFrame &&
+      now.sequence - s.unsent > w.blocks_before) {
+    s.unsent = now.sequence - w.blocks_before;
+  }
+  stop_waiting(w, s, w.mode != TICKPROF_STREAM && !keeps_a_part);
+}
+
+TICKPROF_INLINE bool stops_at_trigger(const Watch& w) {
+  return w.waiting && w.plan.percent_before >= TICKPROF_STOP_AT_TRIGGER;
+}
+
+TICKPROF_INLINE uint32_t running_task(State& s, uint32_t context) {
+  return context == 0 ? position(s).task : 0;
+}
+
+TICKPROF_INLINE void forget_call(Watch& w, uint32_t context, uint32_t task) {
+  for (OpenCall& call : w.open) {
+    call.depth = call.context == context && call.task == task ? 0 : call.depth;
   }
 }
 
 /// Returns whether this is the exit of a call that took too long.
-TICKPROF_HOT bool is_overrun(Watch& w, State& s, format::CallKind kind) {
+TICKPROF_INLINE bool is_overrun(Watch& w, State& s, bool is_entry, uint64_t clock) {
   const uint32_t context = port::context();
-  const uint32_t task = context == 0 ? position(s).task : 0;
-  OpenCall* spare = nullptr;
-  for (OpenCall& call : w.open) {
-    if (call.depth == 0) {
-      spare = &call;
-    } else if (call.context == context && call.task == task) {
-      call.depth += kind == format::kEntry ? 1 : ~0U;
-      return call.depth == 0 && w.clock - call.start > w.plan.max_call_ticks;
+  const uint32_t task = running_task(s, context);
+  OpenCall* const end = w.open + w.slots_used;
+  OpenCall* spare = end;
+  for (OpenCall* call = w.open; call != end; ++call) {
+    if (call->depth == 0) {
+      spare = call;
+    } else if (call->context == context && call->task == task) {
+      call->depth += is_entry ? 1 : ~0U;
+      return call->depth == 0 && clock - call->start > w.plan.max_call_ticks;
     }
   }
-  if (spare != nullptr && kind == format::kEntry) {
+  if (is_entry && spare != w.open + kMaxOpenCalls) {
+    w.slots_used += spare == end ? 1 : 0;
     spare->depth = 1;
     spare->context = context;
     spare->task = task;
-    spare->start = w.clock;
+    spare->start = clock;
   }
   return false;
 }
 
-/// Whether the next event might find no room, in a buffer that is to keep what it has.
-TICKPROF_INLINE bool is_full(const Watch& w, State& s) {
+/// Whether the next event might find no room in the block.
+TICKPROF_INLINE bool is_at_block_end(const State& s) {
   constexpr uint32_t kRoomForAnEvent = 4;
-  return w.plan.has_trigger && w.mode != TICKPROF_STREAM &&
-         (s.cursor == nullptr || s.cursor + kRoomForAnEvent > s.block + s.buffer->block_words) &&
+  // While no block is open, the difference wraps to more than any block has.
+  return (reinterpret_cast<uintptr_t>(s.cursor) - reinterpret_cast<uintptr_t>(s.block)) / 4 +
+             kRoomForAnEvent >
+         s.buffer->block_words;
+}
+
+/// Whether it might find none at all, in a buffer that is to keep what it has.
+TICKPROF_INLINE bool is_full(const Watch& w, State& s) {
+  return w.plan.has_trigger && w.mode != TICKPROF_STREAM && is_at_block_end(s) &&
          position(s).sequence - s.unsent >= s.buffer->blocks;
 }
 
-TICKPROF_INLINE void watch_and_log(uint32_t address, format::CallKind kind, uint32_t ticks) {
+/// For an event of a function that the plan names, before it is logged. Returns its ticks: an entry
+/// reads the counter again, which keeps this work out of the function's own time.
+TICKPROF_HOT __attribute__((noinline)) uint32_t look_closely(Watch& w, uint32_t function,
+                                                             bool is_entry, uint32_t ticks) {
   State& s = state();
-  Watch& w = watch();
-  const Plan& plan = w.plan;
-  advance_clock(w, s, ticks);
-  const uint32_t entered = kind == format::kEntry ? address | 1 : 2;
-  if (!w.waiting) {
-    append_call(address, kind, ticks);
-    if (!w.calibrating && (entered == plan.stop_on_entry ||
-                           (plan.max_ticks != 0 && w.clock > plan.max_ticks) || is_full(w, s))) {
-      tickprof_stop();
-    }
-    return;
-  }
-
-  if (entered == plan.on_entry) {
+  if (function == w.timed) {
+    w.due = is_overrun(w, s, is_entry, clock_after(w, s, ticks)) ? Due::kFire : Due::kNothing;
+  } else if (is_entry && w.waiting) {
+    w.due = stops_at_trigger(w) ? Due::kStop : Due::kNothing;
+    advance_clock(w, s, ticks);
     fire(w, s, ticks);
-    append_call(address, kind, 0);
-  } else {
-    plan.percent_before != 0 ? append_call(address, kind, ticks) : skip_call(s, ticks);
-    if ((address | 1) != plan.on_duration || !is_overrun(w, s, kind)) {
-      return;
-    }
+    ticks = 0;
+  } else if (is_entry) {
+    w.due = Due::kStop;
+  }
+  const uint32_t sum = ticks + (is_entry ? read_ticks(s) : 0);
+  return sum < ticks ? UINT32_MAX : sum;
+}
+
+TICKPROF_HOT __attribute__((noinline)) void follow_up(Watch& w, State& s) {
+  bool stops = w.due == Due::kStop;
+  if (w.due == Due::kFire) {
+    stops = stops_at_trigger(w);
     fire(w, s, 0);
   }
-  if (plan.percent_before >= TICKPROF_STOP_AT_TRIGGER) {
+  w.due = Due::kNothing;
+  if (stops || w.clock > w.deadline || (!w.waiting && !w.calibrating && is_full(w, s))) {
     tickprof_stop();
   }
 }
 
 TICKPROF_HOT void watch_call(uint32_t address, Cause cause, uint32_t ticks, port::Mask before) {
-  watch_and_log(address, kind_of(cause), ticks);
+  State& s = state();
+  Watch& w = watch();
+  const uint32_t function = address | 1;
+  if (TICKPROF_UNLIKELY(function == w.entry || function == w.timed) && cause != kDroppedRecord) {
+    ticks = look_closely(w, function, kind_of(cause) == format::kEntry, ticks);
+  }
+  advance_clock(w, s, ticks);
+  if (TICKPROF_UNLIKELY(w.skipping)) {
+    skip(s, cause == kDroppedRecord ? events_in(address) : 1, ticks);
+  } else {
+    append_call(address, kind_of(cause), ticks);
+  }
+  if (TICKPROF_UNLIKELY(w.due != Due::kNothing || w.clock > w.deadline || is_at_block_end(s))) {
+    follow_up(w, s);
+  }
   port::unmask(before);
 }
 
-/// Any mode but a stream is a ring while it waits, and a ring keeps and gives up whole blocks.
+/// A ring keeps and gives up whole blocks.
 TICKPROF_INLINE void divide_finer(format::BufferHeader& buffer) {
   constexpr uint32_t kLeastBlockWords = 21;
   while (buffer.blocks < 4 && buffer.block_words >= 2 * kLeastBlockWords) {
@@ -168,13 +231,34 @@ TICKPROF_INLINE void divide_finer(format::BufferHeader& buffer) {
   buffer.check = format::buffer_check(buffer);
 }
 
-TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* /*annex*/) {
+TICKPROF_INLINE void start_watching(Watch& w, State& s) {
+  const Plan& plan = w.plan;
+  w.calibrating = false;
+  w.waiting = plan.has_trigger;
+  w.skipping = plan.has_trigger && plan.percent_before == 0;
+  w.mode = s.buffer->mode;
+  // The open block is half before the trigger, on average.
+  const uint32_t blocks = s.buffer->blocks;
+  w.blocks_before =
+      blocks / 100 * plan.percent_before + blocks % 100 * plan.percent_before / 100 + 1;
+  w.clock = 0;
+  w.last_time = counter::time_of(s.now);
+  w.slots_used = 0;
+  if (w.skipping) {
+    s.buffer->mode = kModeWithoutBlocks;
+  } else if (w.waiting && w.mode != TICKPROF_STREAM) {
+    s.buffer->mode = TICKPROF_RING;
+  }
+}
+
+TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* word) {
   State& s = state();
   Watch& w = watch();
   const Plan& plan = w.plan;
   const bool is_armed = plan.has_trigger || plan.stop_on_entry != 0 || plan.max_ticks != 0;
   if (notice == Notice::kCalibrating) {
     w.waiting = false;
+    w.skipping = false;
     w.fired = false;
     w.calibrating = true;
     if (is_armed && s.handler == log_call) {
@@ -182,78 +266,77 @@ TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* /*annex*/) {
       divide_finer(*s.buffer);
     }
   } else if (notice == Notice::kStarted && s.handler == watch_call) {
-    w.calibrating = false;
-    w.waiting = plan.has_trigger;
-    w.mode = s.buffer->mode;
-    // The open block is half before the trigger, on average.
-    const uint32_t blocks = s.buffer->blocks;
-    w.blocks_before =
-        blocks / 100 * plan.percent_before + blocks % 100 * plan.percent_before / 100 + 1;
-    w.clock = 0;
-    w.last_time = counter::time_of(s.now);
-    for (OpenCall& call : w.open) {
-      static_cast<volatile uint32_t&>(call.depth) = 0;
-    }
-    if (w.waiting && w.mode != TICKPROF_STREAM) {
-      s.buffer->mode = TICKPROF_RING;
-    }
+    start_watching(w, s);
+  } else if (notice == Notice::kUnwound) {
+    forget_call(w, port::context(), running_task(s, port::context()));
+  } else if (notice == Notice::kTaskDeleted) {
+    forget_call(w, 0, *word);
   }
+  aim(w);
   return 0;
 }
 
-Extension extension = {notify, nullptr};
+Extension extension = {notify, nullptr, false};
 
-TICKPROF_NO_INSTRUMENT Plan& plan() {
+/// Changes the plan in one step, also while it is followed.
+template <typename Change>
+TICKPROF_INLINE void change_plan(Change change) {
   extend(extension);
-  return watch().plan;
+  const port::Mask before = port::mask();
+  change(watch().plan);
+  aim(watch());
+  port::unmask(before);
 }
 
-TICKPROF_NO_INSTRUMENT Plan& set_trigger(unsigned percent_before) {
-  Plan& own = plan();
-  own.has_trigger = true;
-  own.percent_before = static_cast<uint8_t>(
-      percent_before < TICKPROF_STOP_AT_TRIGGER ? percent_before : TICKPROF_STOP_AT_TRIGGER);
-  own.on_entry = 0;
-  own.on_duration = 0;
-  return own;
+TICKPROF_NO_INSTRUMENT void set_trigger(uint32_t on_entry, uint32_t on_duration, uint32_t ticks,
+                                        unsigned percent_before) {
+  change_plan([&](Plan& plan) TICKPROF_NO_INSTRUMENT {
+    plan.has_trigger = true;
+    plan.percent_before = static_cast<uint8_t>(
+        percent_before < TICKPROF_STOP_AT_TRIGGER ? percent_before : TICKPROF_STOP_AT_TRIGGER);
+    plan.on_entry = on_entry;
+    plan.on_duration = on_duration;
+    plan.max_call_ticks = ticks;
+  });
 }
 
 }  // namespace
 
 TICKPROF_NO_INSTRUMENT void tickprof_trigger_on_entry(const void* function,
                                                       unsigned percent_before) {
-  set_trigger(percent_before).on_entry = port::link_address(function) | 1;
+  set_trigger(port::link_address(function) | 1, 0, 0, percent_before);
 }
 
 TICKPROF_NO_INSTRUMENT void tickprof_trigger_on_duration(const void* function, uint32_t ticks,
                                                          unsigned percent_before) {
-  Plan& own = set_trigger(percent_before);
-  own.on_duration = port::link_address(function) | 1;
-  own.max_call_ticks = ticks;
+  set_trigger(0, port::link_address(function) | 1, ticks, percent_before);
 }
 
 TICKPROF_NO_INSTRUMENT void tickprof_trigger_on_request(unsigned percent_before) {
-  set_trigger(percent_before);
+  set_trigger(0, 0, 0, percent_before);
 }
 
 TICKPROF_NO_INSTRUMENT void tickprof_stop_on_entry(const void* function) {
-  plan().stop_on_entry = port::link_address(function) | 1;
+  change_plan([&](Plan& plan) TICKPROF_NO_INSTRUMENT {
+    plan.stop_on_entry = port::link_address(function) | 1;
+  });
 }
 
-TICKPROF_NO_INSTRUMENT void tickprof_limit_duration(uint64_t ticks) { plan().max_ticks = ticks; }
+TICKPROF_NO_INSTRUMENT void tickprof_limit_duration(uint64_t ticks) {
+  change_plan([&](Plan& plan) TICKPROF_NO_INSTRUMENT { plan.max_ticks = ticks; });
+}
 
 TICKPROF_NO_INSTRUMENT void tickprof_trigger_clear(void) {
-  const port::Mask before = port::mask();
-  if (Watch& w = watch(); w.waiting && state().live == kLiveMagic) {
-    // What was a ring while it waited can no longer keep its first events, only its oldest.
-    state().buffer->mode = w.mode == TICKPROF_RING ? TICKPROF_RING : TICKPROF_STREAM;
-    w.waiting = false;
-  }
-  Plan& own = set_trigger(0);
-  own.has_trigger = false;
-  own.stop_on_entry = 0;
-  own.max_ticks = 0;
-  port::unmask(before);
+  change_plan([](Plan& plan) TICKPROF_NO_INSTRUMENT {
+    if (Watch& w = watch(); w.waiting && state().live == kLiveMagic) {
+      stop_waiting(w, state(), w.mode == TICKPROF_RING);
+    }
+    plan.has_trigger = false;
+    plan.on_entry = 0;
+    plan.on_duration = 0;
+    plan.stop_on_entry = 0;
+    plan.max_ticks = 0;
+  });
 }
 
 TICKPROF_NO_INSTRUMENT void tickprof_trigger(void) {
@@ -262,7 +345,7 @@ TICKPROF_NO_INSTRUMENT void tickprof_trigger(void) {
   extend(extension);
   const port::Mask before = port::mask();
   if (admit(s, before, 0)) {
-    const bool stops = w.waiting && w.plan.percent_before >= TICKPROF_STOP_AT_TRIGGER;
+    const bool stops = stops_at_trigger(w);
     const uint32_t ticks = read_ticks(s);
     advance_clock(w, s, ticks);
     fire(w, s, ticks);

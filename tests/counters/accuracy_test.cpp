@@ -171,7 +171,7 @@ TEST_P(NarrowCounter, AgreesWithTheInstructionCountOverManyWraps) {
             .board = counter.board,
             .definitions = with(counter.definitions, {"PERIOD=" + std::to_string(period),
                                                       counter.extended ? "EXTENDED" : "PLAIN"})},
-           {"extended_counter", "cortex_m_hooks", "cortex_m0_hooks"}));
+           {"extended_counter", "cortex_m_hooks", "cortex_m0_hooks", "meter"}));
   const Truth truth =
       run_with_truth(firmware, {.from = "truth_begin",
                                 .to = "truth_end",
@@ -190,6 +190,9 @@ TEST_P(NarrowCounter, AgreesWithTheInstructionCountOverManyWraps) {
   const double drift = std::string(counter.board) == "microbit" ? accesses / 125 : 0;
   EXPECT_NEAR(static_cast<double>(function(result, "measured").elapsed_ticks), expected,
               1 + per_instruction + drift);
+  if (counter.extended) {
+    EXPECT_GT(truth.run.value("metered across a start"), 12 * counter.period);
+  }
   if (counter.definitions == kSharedSysTick) {
     EXPECT_EQ(truth.run.value("reload"), 24999);
     EXPECT_EQ(truth.run.value("control"), 0x10007) << "COUNTFLAG, and the firmware's settings";

@@ -40,6 +40,17 @@ TEST(Sampling, FindsThePcOnEveryCoreAndStack) {
   }
 }
 
+TEST(Sampling, KeepsTheFirstTaskAndSurvivesAReset) {
+  FirmwareSpec spec = sampled_spec({});
+  spec.sources = {"tests/modes/firmware/samples_and_more.c"};
+  const FirmwareRun run = build_and_run(spec);
+  const Json json = tickprof_json({"contexts", run.elf, run.log});
+  EXPECT_EQ(json["runs"], 1);
+  EXPECT_EQ(json["lost_events"], 0);
+  ASSERT_EQ(json["contexts"].size(), 1) << json["contexts"];
+  EXPECT_EQ(json["contexts"][0]["name"], "worker");
+}
+
 Json row_of(const Json& result, const std::string& name) {
   for (const Json& row : result.at("rows")) {
     if (row.at("name") == name) return row;

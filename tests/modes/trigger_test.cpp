@@ -75,10 +75,11 @@ TEST(Trigger, StartsAStreamFromCodeAndStopsItAtAnEntry) {
   EXPECT_EQ(calls(profile, "finish"), 1);
 }
 
-TEST(Trigger, CountsTheCallsThatAStreamSkippedWhileItWaited) {
+TEST(Trigger, AStreamThatStartsAtItSendsNoRecordBefore) {
   const Report profile = report(
       run_with("tickprof_trigger_on_request(0)", {"REQUEST", "HEARTBEAT", "MODE=TICKPROF_STREAM"}));
-  EXPECT_EQ(profile.events + profile.lost_events, 1000 * 4 + 2);
+  EXPECT_EQ(profile.events, 2 + 399 * 4 + 2);
+  EXPECT_EQ(profile.lost_events, 0);
   EXPECT_EQ(function(profile, "fault").self_ticks, 500);
 }
 

@@ -1,9 +1,10 @@
 /* What a kernel event says. These values stand in the log, so the decoder reads this file too. */
 #pragma once
 
-/* The low byte of an operation. */
+/* The parts of an operation: in one enum, since C++ does not let two be combined. */
 enum {
-  /* The object is a task. The last three carry its new priority in the upper 16 bits. */
+  /* The low byte is the action. Here the object is a task. The last three carry its new priority in
+     the upper 16 bits. */
   TICKPROF_KERNEL_WAIT = 1,
   TICKPROF_KERNEL_SET_PRIORITY = 2,
   TICKPROF_KERNEL_INHERIT = 3,
@@ -18,11 +19,9 @@ enum {
   TICKPROF_KERNEL_RECEIVE_FAILED = 21,
   TICKPROF_KERNEL_PEEK = 22,
 
-  TICKPROF_KERNEL_ACTION_MASK = 0xFF
-};
+  TICKPROF_KERNEL_ACTION_MASK = 0xFF,
 
-/* Added to the action on an object. */
-enum {
+  /* Added to the action on an object. */
   TICKPROF_KERNEL_QUEUE = 0x000,
   TICKPROF_KERNEL_SEMAPHORE = 0x100,
   TICKPROF_KERNEL_MUTEX = 0x200,

@@ -1,5 +1,7 @@
 // One call that lasts through many periods of a narrow counter. PERIOD is that period in
 // instructions. EXTENDED adds what only an overflow handler can get right.
+#include <tickprof/stopwatch.h>
+
 #include "log.h"
 #include "markers.h"
 #include "spin.h"
@@ -40,6 +42,15 @@ TICKPROF_NO_INSTRUMENT int main(void) {
   measured();
   truth_end();
   stop_and_drain();
+#ifdef EXTENDED
+  static tickprof_meter meter;
+  tickprof_meter_init(&meter, NULL, 0);
+  tickprof_meter_start(&meter);
+  silence();
+  tickprof_start(buffer, sizeof buffer, TICKPROF_UNTIL_FULL);
+  tickprof_meter_stop(&meter);
+  board_print_value("metered across a start", meter.ticks);
+#endif
 #ifdef SYSTICK_PERIOD
   board_print_value("reload", SYSTICK_RELOAD);
   // A wrap that the firmware has not seen yet must stay flagged through the hooks' readings.

@@ -96,6 +96,10 @@ TICKPROF_INLINE void shut_gate(State& s) {
   s.gate = kGateStopped;
 }
 
+/// Each trial of the calibration makes 2^this calls. The first trial gives Session::block_cost, and
+/// the one that gives Session::where_cost is alone in having causes with kUnchecked.
+constexpr unsigned kCalibrationRoundsLog2 = 5;
+
 /// Measures what probes cost, into the session. The recorder must be set up but not live, and
 /// interrupts need not be masked. It leaves no block open, and the position in disorder.
 void calibrate(State& s);

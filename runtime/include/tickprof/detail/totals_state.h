@@ -30,8 +30,9 @@ struct Stack {
   uint32_t exception;
   uint32_t task;
   uint32_t excess;  ///< Open calls beyond `last`.
-  uint16_t announced;
-  uint16_t used;
+  uint8_t announced;
+  uint8_t used;
+  uint16_t deleted;  ///< Its task has deleted itself, and runs on until the switch.
 };
 
 #pragma pack(pop)
@@ -48,10 +49,10 @@ constexpr uint32_t kMaxRows = (format::kMaxFrameWords - 3 - kLossWords) / kRowWo
 constexpr uint32_t kSpread = 0x9E3779B1;
 
 struct Totals {
-  // All that count_common_call() needs. Only it reads `last_return`, `ticks_left` and `first_self`.
+  // All that count_common_call() needs.
   Frame* last_return;      ///< The running interrupt ends when this is the top again; or null.
   uint32_t fraction;       ///< Of a tick, from which each probe's `cost_fraction` is borrowed.
-  uint32_t ticks_left;     ///< After this many, a call must go to count_call().
+  uint32_t ticks_left;     ///< After this many, a call must go to count_rare_call().
   uint32_t cost_fraction;  ///< Of a probe, in 1/2^32 of a tick,
   uint32_t cost;           ///< and in whole ticks.
   Stack* current;
@@ -64,8 +65,15 @@ struct Totals {
   uint32_t stack_count;
   uint32_t depth;
   format::TotalsLossRecord* loss;
-  uint32_t where_cost;
-  uint32_t owed;
+  Ticks retired;  ///< The clocks of the tasks that have lost their stacks.
+
+  // A rare event reads the counter again when its work is done, and the ticks between count for
+  // nobody. These are what it then costs beyond a common one, in 1/256 of a tick.
+  int32_t unchecked_cost;  ///< Before its first reading, with kUnchecked.
+  int32_t rare_cost;       ///< After its second; less than nothing.
+  int32_t owed;            ///< Less than a tick of them.
+  uint32_t discarded[2];   ///< During the calibration: without kUnchecked, and with it.
+  uint32_t forced_rare;    ///< Events of the calibration's first trial that are still to come.
 
   // For the start under way, which may fail and must then change nothing.
   bool starting;
@@ -86,21 +94,23 @@ TICKPROF_INLINE Totals& totals() { return all_totals[TICKPROF_CORES > 1 ? port::
 // All of these need interrupts masked.
 
 /// A CallHandler that takes everything.
-void count_call(uint32_t address, Cause cause, uint32_t ticks, port::Mask before);
+void count_rare_call(uint32_t address, Cause cause, uint32_t ticks, port::Mask before);
 
-/// A port's faster one, which leaves what is rare to count_call().
+/// The CallHandler of a recording, which a port may bring. It leaves to count_rare_call() all that
+/// takes longer than the calibration's calls.
 void count_common_call(uint32_t address, Cause cause, uint32_t ticks, port::Mask before);
 
 /// For count_common_call(), at Totals::last_return. Ends with port::unmask(before).
 void end_interrupt(port::Mask before);
-
-constexpr CallHandler kHandler = TICKPROF_PORT_HAS_TOTALS ? count_common_call : count_call;
 
 /// The function's row, or the free one that it would take, or null.
 Row* find_row(const Totals& t, uint32_t address);
 
 /// Closes the calls above `frame`, which have no exit.
 void cut_down_to(Stack& stack, const Frame* frame);
+
+/// Closes a task's calls, and frees its stack.
+void forget_task(Totals& t, uint32_t task);
 
 /// Makes the running task's stack the one below all interrupts.
 void follow_task(Totals& t);
