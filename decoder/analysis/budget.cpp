@@ -22,7 +22,6 @@ class CallTimes : public Observer {
       has_whole_call = has_whole_call || call.whole();
     }
   }
-  bool needs_nesting() const override { return false; }
 
   Spread total;
   Spread elapsed;
@@ -58,21 +57,24 @@ void measure_latency(const Latency& latency, Verdict& verdict) {
   verdict.reason = figures.distribution.count() != 0 ? "" : "no start was followed by an end";
 }
 
-void measure_period(const PatternCadence& cadence, Verdict& verdict) {
+void measure_period(const PatternCadence& cadence, bool until_end, Verdict& verdict) {
   if (cadence.recurrence().count == 0) {
     throw Error(cadence.pattern(0).explain_absence());
   }
-  const Spread& periods = cadence.recurrence().cadence.periods;
-  const bool is_jitter = verdict.bound->key == "jitter";
-  if (periods.count < (is_jitter ? 2 : 1)) {
+  const Spread& whole = cadence.recurrence().cadence.periods;
+  Spread periods = whole;
+  periods.add_cut(until_end ? cadence.cut_short().max : 0, cadence.cut_short().max_at);
+  const std::string& key = verdict.bound->key;
+  if (whole.count < (key == "jitter" ? 2 : 1)) {
     verdict.reason = "it happens too seldom to be measured";
-  } else if (is_jitter) {
-    verdict.ticks = periods.range();
-  } else if (verdict.bound->key == "min") {
-    verdict.ticks = periods.min;
-    verdict.at = periods.min_at;
-  } else {
+  }
+  if (key == "max" && periods.count != 0) {
     take_max(periods, verdict);
+  } else if (key == "jitter" && periods.count >= 2) {
+    verdict.ticks = periods.range();
+  } else if (key == "min" && whole.count != 0) {
+    verdict.ticks = whole.min;
+    verdict.at = whole.min_at;
   }
 }
 
@@ -121,6 +123,12 @@ void Budget::measure_share(Verdict& verdict) const {
     throw Error(fmt::format("{} never runs in the input; `tickprof contexts` lists what does",
                             verdict.limit->subject));
   }
+  if (const ContextId unseen = schedule_.only_sampled(); unseen != kNoContext) {
+    verdict.share.reset();
+    verdict.reason =
+        fmt::format("samples show {}, which has no probes, so its time counts as others'",
+                    model_.contexts[unseen].name);
+  }
 }
 
 void Budget::measure(const Observer* observer, Verdict& verdict) const {
@@ -129,7 +137,7 @@ void Budget::measure(const Observer* observer, Verdict& verdict) const {
   } else if (const auto* latency = dynamic_cast<const Latency*>(observer)) {
     measure_latency(*latency, verdict);
   } else if (const auto* cadence = dynamic_cast<const PatternCadence*>(observer)) {
-    measure_period(*cadence, verdict);
+    measure_period(*cadence, verdict.limit->until_end, verdict);
   } else {
     measure_share(verdict);
   }
@@ -138,12 +146,27 @@ void Budget::measure(const Observer* observer, Verdict& verdict) const {
 bool Budget::is_breach(const Verdict& verdict) const {
   const Bound& bound = *verdict.bound;
   const bool is_floor = bound.key == "min";
-  if (verdict.share) {
-    constexpr double kRounding = 1e-12;
-    return (is_floor ? bound.share - *verdict.share : *verdict.share - bound.share) > kRounding;
+  constexpr double kRounding = 1e-12;
+  if (verdict.limit->kind == Limit::Kind::kCpu) {
+    return verdict.share &&
+           (is_floor ? bound.share - *verdict.share : *verdict.share - bound.share) > kRounding;
   }
-  const std::uint64_t ticks = bound.time.ticks(model_.recording.ticks_per_second);
-  return verdict.ticks && (is_floor ? *verdict.ticks < ticks : *verdict.ticks > ticks);
+  const double limit = bound.time.exact_ticks(model_.recording.ticks_per_second);
+  const auto ticks = static_cast<double>(verdict.ticks.value_or(0));
+  return verdict.ticks && (is_floor ? limit - ticks : ticks - limit) > limit * kRounding;
+}
+
+/// What recurs may well be stopped before the recording is, so this is no breach unless asked for.
+void Budget::note_early_end(const Observer* observer, Verdict& verdict) const {
+  const auto* cadence = dynamic_cast<const PatternCadence*>(observer);
+  if (cadence == nullptr || verdict.outcome != Outcome::kPass || verdict.bound->key != "max") {
+    return;
+  }
+  Verdict strict = verdict;
+  measure_period(*cadence, true, strict);
+  if (is_breach(strict)) {
+    verdict.reason = "it stops before the recording does; `until_end = true` makes that a breach";
+  }
 }
 
 /// Why the input cannot show that a limit holds; empty if it can.
@@ -174,6 +197,7 @@ std::vector<Verdict> Budget::verdicts() const {
         } else {
           verdict.reason = verdict.reason.empty() ? doubt() : verdict.reason;
           verdict.outcome = verdict.reason.empty() ? Outcome::kPass : Outcome::kInconclusive;
+          note_early_end(observers_[i].get(), verdict);
         }
       } catch (const Error& error) {
         verdict.outcome = Outcome::kError;

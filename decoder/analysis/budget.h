@@ -23,7 +23,7 @@ struct Verdict {
   std::optional<std::uint64_t> ticks;  ///< The worst that was measured,
   std::optional<double> share;         ///< or this.
   std::optional<std::uint64_t> at;     ///< When the worst case began.
-  std::string reason;                  ///< For an error, or a result that is inconclusive.
+  std::string reason;                  ///< For an error or a doubt; of a pass, a remark.
 };
 
 /// Measures what some limits name, and judges it.
@@ -40,6 +40,7 @@ class Budget {
   void measure(const Observer* observer, Verdict& verdict) const;
   void measure_share(Verdict& verdict) const;
   bool is_breach(const Verdict& verdict) const;
+  void note_early_end(const Observer* observer, Verdict& verdict) const;
   std::string doubt() const;
 
   Model& model_;

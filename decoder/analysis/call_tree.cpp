@@ -71,10 +71,28 @@ void CallTree::on_enter(const Entry& entry) {
   nodes_[own.current].calls += entry.seen ? 1 : 0;
 }
 
+/// Until its exit showed that the function was running, its samples went to a child of that name.
+void CallTree::take_own_samples(NodeId node) {
+  const auto found = children_.find(key_of(node, nodes_[node].function));
+  if (found == children_.end() || nodes_[found->second].calls != 0 ||
+      nodes_[found->second].total != 0 || nodes_[found->second].first_child != kNoNode) {
+    return;
+  }
+  const NodeId twin = found->second;
+  children_.erase(found);
+  NodeId* link = &nodes_[node].first_child;
+  while (*link != twin) {
+    link = &nodes_[*link].next_sibling;
+  }
+  *link = nodes_[twin].next_sibling;
+  merge(twin, node);
+}
+
 void CallTree::on_exit(const Call& call) {
   PerContext& own = per_context(call.context);
   if (call.how_started == CallStart::kUnknown) {
     nodes_[own.recent].function = call.function;
+    take_own_samples(own.recent);
     own.recent = make_node();
     attach(own.current, own.recent);
   }

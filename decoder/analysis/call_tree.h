@@ -64,6 +64,7 @@ class CallTree : public Observer {
   NodeId child(NodeId parent, FunctionId function);
   void attach(NodeId node, NodeId parent);
   void merge(NodeId from, NodeId into);
+  void take_own_samples(NodeId node);
   void sum_samples(NodeId top);
 
   Model& model_;

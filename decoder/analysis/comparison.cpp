@@ -93,10 +93,16 @@ std::optional<double> figure(const std::optional<Cost>& cost, const Snapshot& si
   if (!cost) {
     return std::nullopt;
   }
+  if (by == "sum") {
+    return cost->total / side.runs();
+  }
+  if (cost->whole_calls != 0) {
+    return (by == "self" ? cost->whole_self : cost->whole_total) /
+           static_cast<double>(cost->whole_calls);
+  }
   // A function that was entered before the recording began ran once in each run.
-  const std::uint64_t runs = std::max<std::uint64_t>(side.recording.runs, 1);
-  const std::uint64_t divisor = by == "sum" || cost->calls == 0 ? runs : cost->calls;
-  return (by == "self" ? cost->self : cost->total) / static_cast<double>(divisor);
+  const double calls = cost->calls != 0 ? static_cast<double>(cost->calls) : side.runs();
+  return (by == "self" ? cost->self : cost->total) / calls;
 }
 
 template <typename Figures>
@@ -111,8 +117,10 @@ Snapshot snapshot_of(std::string name, const Model& model, const Profile& profil
   Snapshot snapshot{std::move(name), model.recording, model.compensated, profile.samples()};
   for (FunctionId id = 0; id < profile.functions().size(); ++id) {
     if (const FunctionStats& stats = profile.functions()[id]; stats.seen()) {
+      Cost cost = cost_of(stats);
+      cost.set_means(stats.durations.count(), stats.mean_self(), stats.durations.mean());
       snapshot.functions.push_back(
-          {model.functions[id].name, model.functions.definition(id).file, cost_of(stats)});
+          {model.functions[id].name, model.functions.definition(id).file, cost});
     }
   }
   for (const CallPath& path : paths.all) {
@@ -128,6 +136,10 @@ double Snapshot::sum() const {
     sum += function.cost.self;
   }
   return sum;
+}
+
+double Snapshot::runs() const {
+  return static_cast<double>(std::max<std::uint64_t>(recording.runs, 1));
 }
 
 const char* Comparison::Change::name() const {
@@ -148,6 +160,22 @@ Comparison::Comparison(Snapshot before, Snapshot after, ComparisonOptions option
                          "no function that matters is on both sides\n"
                          "Check that both ran the same work, or lower --min-share.");
   }
+  doubt_new_work();
+}
+
+/// A new interrupt handler or task has no caller that it could make slower.
+void Comparison::doubt_new_work() {
+  const auto appeared = std::find_if(rows_.begin(), rows_.end(), [](const Row& row) {
+    return row.matters && row.change.kind == Change::kAppeared;
+  });
+  if (options_.fail_above && failures() == 0 && appeared != rows_.end() &&
+      after_.sum_per_run() > before_.sum_per_run() * (1 + *options_.fail_above + kRounding)) {
+    common_.warnings.add(
+        "new-work",
+        fmt::format("{} has appeared, and all functions together take longer than the limit "
+                    "allows\nIf that is meant, make the new side the baseline.",
+                    appeared->name));
+  }
 }
 
 void Comparison::unify_units() {
@@ -165,8 +193,7 @@ void Comparison::unify_units() {
         static_cast<double>(now.ticks_per_second) / static_cast<double>(old.ticks_per_second);
     const auto convert = [&](auto& items) {
       for (auto& item : items) {
-        item.cost.self *= factor;
-        item.cost.total *= factor;
+        item.cost.scale(factor);
       }
     };
     convert(before_.functions);

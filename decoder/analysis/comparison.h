@@ -16,11 +16,30 @@ struct Cost {
   std::uint64_t calls = 0;
   double self = 0;
   double total = 0;
+  /// The same of the calls that were seen whole, each level of a recursion counted.
+  std::uint64_t whole_calls = 0;
+  double whole_self = 0;
+  double whole_total = 0;
 
   void add(const Cost& other) {
     calls += other.calls;
     self += other.self;
     total += other.total;
+    whole_calls += other.whole_calls;
+    whole_self += other.whole_self;
+    whole_total += other.whole_total;
+  }
+
+  void set_means(std::uint64_t count, double mean_self, double mean_total) {
+    whole_calls = count;
+    whole_self = mean_self * static_cast<double>(count);
+    whole_total = mean_total * static_cast<double>(count);
+  }
+
+  void scale(double factor) {
+    for (double* ticks : {&self, &total, &whole_self, &whole_total}) {
+      *ticks *= factor;
+    }
   }
 };
 
@@ -47,6 +66,8 @@ struct Snapshot {
 
   /// Of the self times.
   double sum() const;
+  double runs() const;
+  double sum_per_run() const { return sum() / runs(); }
 };
 
 /// Of an input that has ended. `paths` may be empty.
@@ -109,6 +130,7 @@ class Comparison {
   void unify_units();
   void doubt(const Snapshot& side, const std::string& label);
   void pair_functions();
+  void doubt_new_work();
   void add_row(Row row);
 
   Snapshot before_;

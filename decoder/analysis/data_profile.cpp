@@ -79,9 +79,15 @@ void DataProfile::on_event(const Event& event, ContextId /*context*/, Moment at)
     recurrence.bytes += is_message ? message_length(event.value) : 0;
     recurrence.cadence.tick(at.raw, stretch_);
   } else if (event.kind == EventKind::kState) {
-    change_state(event, at);
+    change_state(event, at, true);
   } else if (is_number(event.kind)) {
     add_value(event);
+  }
+}
+
+void DataProfile::on_background(const Event& event, ContextId /*context*/, Moment at) {
+  if (event.kind == EventKind::kState) {
+    change_state(event, at, false);
   }
 }
 
@@ -99,12 +105,12 @@ void DataProfile::add_value(const Event& event) {
   value.sum += number;
 }
 
-void DataProfile::change_state(const Event& event, Moment at) {
+void DataProfile::change_state(const Event& event, Moment at, bool in_scope) {
   StateVariable& variable = row(variables_, names_.name(event.subject));
   const auto value = static_cast<std::int64_t>(event.value);
   if (variable.current != value) {
     leave_state(variable, at);
-    ++row(variable.states, value).entries;
+    row(variable.states, value).entries += in_scope ? 1 : 0;
     variable.current = value;
     variable.since = at.raw;
   }

@@ -71,6 +71,7 @@ class DataProfile : public Observer {
   const std::map<MessageId, Recurrence>& messages() const { return messages_; }
 
   void on_event(const Event& event, ContextId context, Moment at) override;
+  void on_background(const Event& event, ContextId context, Moment at) override;
   void on_gap(const Gap& gap) override { end_stretch(gap.from); }
   void on_end(unsigned /*core*/, Moment at) override { end_stretch(at); }
   bool needs_nesting() const override { return false; }
@@ -79,7 +80,7 @@ class DataProfile : public Observer {
   template <typename Map>
   typename Map::mapped_type& row(Map& rows, const typename Map::key_type& key);
   void add_value(const Event& event);
-  void change_state(const Event& event, Moment at);
+  void change_state(const Event& event, Moment at, bool in_scope);
   void end_stretch(Moment at);
 
   DataNames& names_;

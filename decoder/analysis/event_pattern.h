@@ -33,6 +33,10 @@ class EventPattern {
   /// For an error: says that it never happens, and where to look up what does.
   std::string explain_absence() const;
 
+  bool is_of_task() const { return kind_ == Kind::kReady || kind_ == Kind::kTask; }
+  bool is_of_interrupt() const { return kind_ == Kind::kInterrupt || kind_ == Kind::kInterruptEnd; }
+  bool names_context(const Model& model, ContextId context) const;
+
   bool matches(const Model& model, const Entry& entry);
   bool matches(const Model& model, const Call& call);
   bool matches(const Model& model, const Switch& change) const;
@@ -42,7 +46,6 @@ class EventPattern {
   enum class Kind { kEntry, kExit, kInterrupt, kInterruptEnd, kReady, kTask, kMarker, kMessage };
 
   void parse_message();
-  bool names_context(const Model& model, ContextId context) const;
 
   std::string text_;
   Kind kind_ = Kind::kEntry;
@@ -52,57 +55,6 @@ class EventPattern {
   std::optional<bool> sent_;
   FunctionMatcher function_{""};
   std::optional<DataNames> markers_;
-};
-
-/// An Observer that hears only of the moments at which its patterns match.
-class PatternObserver : public Observer {
- public:
-  void on_enter(const Entry& entry) override { test(entry, entry.at); }
-  void on_exit(const Call& call) override { test(call, call.end); }
-  void on_switch(const Switch& change) override { test(change, change.at); }
-  void on_event(const Event& event, ContextId /*context*/, Moment at) override { test(event, at); }
-
-  const EventPattern& pattern(std::size_t index) const { return patterns_[index]; }
-
- protected:
-  PatternObserver(Model& model, std::vector<EventPattern> patterns)
-      : model_(model), patterns_(std::move(patterns)) {}
-
-  /// Of several that match at once, the first comes first.
-  virtual void on_match(std::size_t pattern, Moment at) = 0;
-
- private:
-  template <typename Happening>
-  void test(const Happening& happening, Moment at) {
-    for (std::size_t i = 0; i < patterns_.size(); ++i) {
-      if (patterns_[i].matches(model_, happening)) {
-        on_match(i, at);
-      }
-    }
-  }
-
-  Model& model_;
-  std::vector<EventPattern> patterns_;
-};
-
-/// How often one pattern matches, and at what periods.
-class PatternCadence : public PatternObserver {
- public:
-  PatternCadence(Model& model, const EventPattern& pattern) : PatternObserver(model, {pattern}) {}
-
-  const Recurrence& recurrence() const { return recurrence_; }
-
-  void on_gap(const Gap& /*gap*/) override { ++stretch_; }
-  void on_end(unsigned /*core*/, Moment /*at*/) override { ++stretch_; }
-
- private:
-  void on_match(std::size_t /*pattern*/, Moment at) override {
-    ++recurrence_.count;
-    recurrence_.cadence.tick(at.raw, stretch_);
-  }
-
-  Recurrence recurrence_;
-  Stretch stretch_ = 0;
 };
 
 }  // namespace tickprof

@@ -95,6 +95,11 @@ void KernelObjects::on_switch(const Switch& change) {
   cores_[change.core] = {change.to, change.at.raw};
   not_ready_.erase(change.to);
   if (change.to == kNoContext) {
+    for (const auto& [task, wait] : open_) {
+      if (change.at.raw > wait.since) {
+        waits_[{task, wait.object}].time.add_cut(change.at.raw - wait.since, wait.since);
+      }
+    }
     open_.clear();
     priorities_.clear();
     not_ready_.clear();

@@ -19,7 +19,9 @@ void LastMoments::add(const Step& step) {
 }
 
 void LastMoments::on_enter(const Entry& entry) {
-  add({entry.function, entry.context, entry.depth, true, entry.at.raw});
+  if (entry.seen) {
+    add({entry.function, entry.context, entry.depth, true, entry.at.raw});
+  }
 }
 
 void LastMoments::on_exit(const Call& call) {
@@ -30,7 +32,9 @@ void LastMoments::on_exit(const Call& call) {
   if (cut_.empty() || cut_.back().context != call.context) {
     cut_.push_back({call.context, {}});
   }
-  cut_.back().frames.push_back({call.function, call.context, call.depth, true, call.start.raw});
+  const bool seen = call.how_started == CallStart::kSeen;
+  cut_.back().frames.push_back({call.function, call.context, call.depth, true,
+                                seen ? std::optional(call.start.raw) : std::nullopt});
 }
 
 void LastMoments::on_switch(const Switch& change) {

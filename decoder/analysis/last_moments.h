@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "stacks/observer.h"
@@ -21,7 +22,7 @@ class LastMoments : public Observer {
     ContextId context = 0;
     std::uint32_t depth = 0;
     bool is_entry = true;
-    std::uint64_t at = 0;  ///< Raw.
+    std::optional<std::uint64_t> at;  ///< Raw. None for an entry before the window.
   };
 
   struct Stack {

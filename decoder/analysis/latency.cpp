@@ -58,6 +58,11 @@ void Latency::on_switch(const Switch& change) {
   PatternObserver::on_switch(change);
 }
 
+void Latency::forget_stretch() {
+  figures_ = before_stretch_;
+  started_at_.reset();
+}
+
 void Latency::on_match(std::size_t pattern, Moment at) {
   if (pattern == kStart) {
     ++figures_.starts;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analysis/distribution.h"
-#include "analysis/event_pattern.h"
+#include "analysis/pattern_observer.h"
 
 namespace tickprof {
 
@@ -40,17 +40,22 @@ class Latency : public PatternObserver {
   void on_enter(const Entry& entry) override;
   void on_exit(const Call& call) override;
   void on_switch(const Switch& change) override;
+  void on_gap(const Gap& /*gap*/) override { end_stretch(); }
+  void on_end(unsigned /*core*/, Moment /*at*/) override { end_stretch(); }
 
  private:
   /// The end comes first, so that from an event to itself is its period.
   enum : std::size_t { kEnd, kStart };
 
   void on_match(std::size_t pattern, Moment at) override;
+  void forget_stretch() override;
+  void end_stretch() { before_stretch_ = figures_; }
   void settle(Moment at);
   std::vector<FunctionId>& stack(ContextId context);
 
   Pairing pairing_;
   Figures figures_;
+  Figures before_stretch_;
   std::optional<std::uint64_t> started_at_;
   std::uint64_t settled_at_ = 0;
   Activity activity_;

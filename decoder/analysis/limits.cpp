@@ -22,13 +22,14 @@ struct Form {
   Limit::Kind kind;
   std::vector<std::string> names;  ///< The keys that say what to measure; all are needed.
   std::vector<std::string> bounds;
+  std::string option;
 };
 
 const std::map<std::string, Form, std::less<>>& forms() {
   static const std::map<std::string, Form, std::less<>> all = {
       {"function", {Limit::Kind::kFunction, {"name"}, {"max", "max_elapsed"}}},
-      {"latency", {Limit::Kind::kLatency, {"start", "end"}, {"max"}}},
-      {"period", {Limit::Kind::kPeriod, {"of"}, {"min", "max", "jitter"}}},
+      {"latency", {Limit::Kind::kLatency, {"start", "end"}, {"max"}, "pairing"}},
+      {"period", {Limit::Kind::kPeriod, {"of"}, {"min", "max", "jitter"}, "until_end"}},
       {"cpu", {Limit::Kind::kCpu, {"context"}, {"min", "max"}}}};
   return all;
 }
@@ -101,7 +102,7 @@ class LimitReader {
                     fmt::join(form.bounds, ", "));
     for (const auto& [key, node] : table) {
       if (!holds(form.names, key) && !holds(form.bounds, key) &&
-          (key != "pairing" || limit.kind != Limit::Kind::kLatency)) {
+          (form.option.empty() || key != form.option)) {
         line_ = key.source().begin.line;
         throw Error(fmt::format("unknown key `{}`\n{}", key.str(), advice));
       }
@@ -134,6 +135,13 @@ class LimitReader {
         throw Error(R"(`pairing` must be "first" or "last")");
       }
       limit.pairing = pairing == "last" ? Pairing::kLast : Pairing::kFirst;
+    }
+    if (const toml::node* node = table.get("until_end")) {
+      line_ = node->source().begin.line;
+      if (!node->is_boolean()) {
+        throw Error("`until_end` must be true or false, without quotes");
+      }
+      limit.until_end = node->value_or(false);
     }
     for (const std::string& key : form.bounds) {
       if (table.contains(key)) {

@@ -27,6 +27,7 @@ struct Limit {
   std::string subject;  ///< The function or context, or the events in words.
   std::vector<EventPattern> events;
   Pairing pairing = Pairing::kFirst;
+  bool until_end = false;  ///< Whether a period that the end cuts short counts.
   std::vector<Bound> bounds;
   unsigned line = 0;
 };

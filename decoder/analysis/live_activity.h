@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,23 +15,26 @@ namespace tickprof {
 /// Amounts that grow, by id, with how much they grew of late.
 class Growth {
  public:
-  /// Takes the amounts as they are now. If none grew, the recent past stays what it was.
-  void sample(std::vector<std::uint64_t> amounts);
+  /// Takes the amounts as they are now, and what they are shares of. If none grew, the recent past
+  /// stays what it was.
+  void sample(std::vector<std::uint64_t> amounts, std::uint64_t whole);
 
   std::uint64_t all(std::size_t id) const { return at(newest_, id); }
   std::uint64_t recent(std::size_t id) const { return all(id) - at(earlier_.front(), id); }
-  std::uint64_t all_sum() const { return sum(newest_); }
-  std::uint64_t recent_sum() const { return all_sum() - sum(earlier_.front()); }
+  double share(std::size_t id) const;
+  double recent_share(std::size_t id) const;
   /// The ids with any amount, by their recent growth and then by their amount.
   std::vector<std::uint32_t> ranking() const;
 
  private:
-  using Amounts = std::vector<std::uint64_t>;
+  struct Amounts {
+    std::vector<std::uint64_t> each;
+    std::uint64_t whole = 0;
+  };
 
   static std::uint64_t at(const Amounts& amounts, std::size_t id) {
-    return id < amounts.size() ? amounts[id] : 0;
+    return id < amounts.each.size() ? amounts.each[id] : 0;
   }
-  static std::uint64_t sum(const Amounts& amounts);
 
   std::array<Amounts, 4> earlier_;
   Amounts newest_;
@@ -39,7 +43,8 @@ class Growth {
 /// What a live view needs beyond the sums of a whole input: what is busy now, and the last values.
 class LiveActivity : public Observer {
  public:
-  LiveActivity(const Profile& profile, DataNames& names) : profile_(profile), names_(names) {}
+  LiveActivity(const Model& model, const Profile& profile, DataNames& names)
+      : model_(model), profile_(profile), names_(names) {}
 
   /// Call it at even intervals: the recent past is the last four.
   void sample();
@@ -66,9 +71,12 @@ class LiveActivity : public Observer {
   /// Brings the context's time up to `at`, if it is running.
   Clock& reach(ContextId context, Moment at);
 
+  const Model& model_;
   const Profile& profile_;
   DataNames& names_;
   std::vector<Clock> clocks_;
+  std::optional<std::uint64_t> earliest_;
+  std::uint64_t latest_ = 0;
   bool by_samples_ = false;
   Growth functions_;
   Growth contexts_;

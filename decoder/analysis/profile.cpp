@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reader/totals_table.h"
 #include "stacks/plain_calls.h"
 
 namespace tickprof {
@@ -19,10 +20,29 @@ inline void add_call(FunctionStats& stats, const Call& call) {
       stats.worst_context = call.context;
     }
     stats.last = call.total;
+  } else {
+    stats.partial_self += call.self;
   }
 }
 
+FunctionStats stats_of(const format::TotalsRecord& row) {
+  FunctionStats stats;
+  stats.calls = row.calls;
+  stats.exits = exits_of(row);
+  stats.self = row.self;
+  // The target does not keep these apart.
+  stats.partial_self = row.calls != 0 ? stats.self / row.calls * (row.calls - stats.exits) : 0;
+  stats.total = row.total;
+  stats.durations.add_summary(stats.exits, row.total + row.inner, row.min, row.max);
+  return stats;
+}
+
 }  // namespace
+
+double FunctionStats::mean_self() const {
+  const auto whole = static_cast<double>(durations.count());
+  return whole != 0 ? static_cast<double>(self - partial_self) / whole : 0;
+}
 
 void FunctionStats::add(const FunctionStats& other) {
   if (other.durations.max() > durations.max() || durations.count() == 0) {
@@ -32,6 +52,7 @@ void FunctionStats::add(const FunctionStats& other) {
   calls += other.calls;
   exits += other.exits;
   self += other.self;
+  partial_self += other.partial_self;
   total += other.total;
   elapsed += other.elapsed;
   unwound += other.unwound;
@@ -104,17 +125,18 @@ void Profile::on_gap(const Gap& gap) {
   sample_watch_.on_break(gap.core);
 }
 
-void Profile::on_record(unsigned core, format::RecordKind kind,
+void Profile::on_record(unsigned /*core*/, format::RecordKind kind,
                         std::span<const std::uint32_t> payload) {
-  totals_.on_record(core, kind, payload);
+  if (kind == format::kTotals) {
+    const auto row = read_as<format::TotalsRecord>(payload, 1);
+    const std::uint64_t address = model_.recording.address_high | (row.address & ~1U);
+    stats(model_.functions.intern(address)).add(stats_of(row));
+  }
 }
 
 void Profile::on_end(unsigned core, Moment /*at*/) {
   ++stretch_;
   sample_watch_.on_break(core);
-  for (const auto& [address, figures] : totals_.take_run(core, model_.recording)) {
-    stats(model_.functions.intern(address)).add(figures);
-  }
 }
 
 void Profile::on_finish() {

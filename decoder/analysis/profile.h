@@ -8,7 +8,6 @@
 #include "analysis/distribution.h"
 #include "analysis/sample_watch.h"
 #include "analysis/spread.h"
-#include "analysis/target_totals.h"
 #include "stacks/model.h"
 #include "stacks/observer.h"
 
@@ -23,13 +22,17 @@ struct FunctionStats {
   std::uint64_t elapsed = 0;
   std::uint64_t unwound = 0;
   std::uint64_t samples = 0;
-  std::uint64_t last = 0;  ///< The total of the latest whole call.
-  Moment worst_start;      ///< Of the first whole call that took durations.max().
+  std::uint64_t partial_self = 0;  ///< The part of `self` in calls that were not seen whole.
+  std::uint64_t last = 0;          ///< The total of the latest whole call.
+  Moment worst_start;              ///< Of the first whole call that took durations.max().
   ContextId worst_context = kNoContext;
   Cadence entries;
   Distribution durations;  ///< Totals of whole calls.
 
   bool seen() const { return calls != 0 || exits != 0 || total != 0 || samples != 0; }
+
+  /// Of the whole calls.
+  double mean_self() const;
 
   /// Takes in another part of the same function's calls. The periods are not merged.
   void add(const FunctionStats& other);
@@ -54,6 +57,7 @@ class Profile final : public Observer {
                  std::span<const std::uint32_t> payload) override;
   void on_finish() override;
   bool needs_nesting() const override { return false; }
+  bool takes_totals() const override { return true; }
 
   /// By FunctionId; as long as the FunctionTable once the input has ended.
   const std::vector<FunctionStats>& functions() const { return functions_; }
@@ -93,7 +97,6 @@ class Profile final : public Observer {
   Stretch stretch_ = 0;
   std::uint64_t samples_ = 0;
   SampleWatch sample_watch_;
-  TargetTotals totals_;
 };
 
 }  // namespace tickprof

@@ -107,11 +107,13 @@ bool is_report(const std::string& path) {
   if (path == "-" || !std::filesystem::is_regular_file(path)) {
     return true;
   }
-  std::string head(256, ' ');
+  std::string head(1024, ' ');
   std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
   // Byte order marks, and blanks.
   const std::size_t first = head.find_first_not_of("\xEF\xBB\xBF\xFF\xFE \t\r\n");
-  return first == std::string::npos || opens(head[first]);
+  // One with other text above it is told so by the parser.
+  return first == std::string::npos || opens(head[first]) ||
+         head.find("\"ticks_per_second\":") != std::string::npos;
 }
 
 Snapshot read_report(const std::string& path) {
@@ -124,6 +126,11 @@ Snapshot read_report(const std::string& path) {
          function.text("file"),
          {function.count("calls", true), function.number("self_ticks", true),
           function.number("total_ticks", true)}});
+    if (function.find("mean_ticks") != nullptr && function.find("mean_self_ticks") != nullptr) {
+      snapshot.functions.back().cost.set_means(function.count("whole_calls"),
+                                               function.number("mean_self_ticks"),
+                                               function.number("mean_ticks"));
+    }
     // Its share tells the whole also where the functions do not add up to it: pins, or --top.
     const double self = snapshot.functions.back().cost.self;
     if (const double share = function.number("share"); share != 0 && snapshot.whole == 0) {

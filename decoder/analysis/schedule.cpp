@@ -11,7 +11,7 @@ namespace tickprof {
 std::vector<ContextId> Schedule::contexts() const {
   std::vector<ContextId> ids;
   for (ContextId id = 0; id < states_.size(); ++id) {
-    if (figures(id).ran) {
+    if (figures(id).ran || figures(id).latency.count != 0) {
       ids.push_back(id);
     }
   }
@@ -22,6 +22,13 @@ std::vector<ContextId> Schedule::contexts() const {
 
 double Schedule::share(ContextId context) const {
   return share_of(figures(context).ticks, model_.whole(total_ticks_));
+}
+
+ContextId Schedule::only_sampled() const {
+  const auto found = std::find_if(states_.begin(), states_.end(), [](const State& each) {
+    return each.sampled && !each.figures.ran;
+  });
+  return found != states_.end() ? static_cast<ContextId>(found - states_.begin()) : kNoContext;
 }
 
 Schedule::State& Schedule::state(ContextId context) {
@@ -82,7 +89,25 @@ void Schedule::on_exit(const Call& call) {
     end_run(call.context, call.how_ended == CallEnd::kSeen);
   } else if (call.how_started == CallStart::kUnknown &&
              model_.contexts[call.context].kind == ContextKind::kInterrupt) {
-    state(call.context).start_seen = false;
+    join_runs(call.context);
+  }
+}
+
+/// The stretch began inside this interrupt, and what looked like runs were its handler's callees.
+void Schedule::join_runs(ContextId interrupt) {
+  State& own = state(interrupt);
+  const ContextFigures& before = own.before_stretch;
+  const std::uint64_t extra = own.figures.runs - std::min(own.figures.runs, before.runs + 1);
+  own.figures.runs -= extra;
+  own.figures.run_time = before.run_time;
+  own.figures.starts = before.starts;
+  own.figures.starts_in = before.starts_in;
+  own.start_seen = false;
+  if (extra != 0) {
+    std::uint64_t& count = preemptions_[{interrupt, own.interrupted}];
+    const std::uint64_t false_ones = std::min(extra, count - 1);
+    count -= false_ones;
+    states_[own.interrupted].figures.preempted -= false_ones;
   }
 }
 
@@ -100,12 +125,13 @@ void Schedule::on_switch(const Switch& change) {
     end_run(change.from, true);
   }
   if (change.to == kNoContext) {
-    lose_track(change.core);
+    lose_track(change.core, change.at);
     return;
   }
   if (change.to_started) {
     ++preemptions_[{change.to, change.from}];
     ++state(change.from).figures.preempted;
+    state(change.to).interrupted = change.from;
     begin_run(state(change.to), !core.just_resumed, change.at);
   } else if (State& next = state(change.to); next.phase != Phase::kActive) {
     if (next.phase == Phase::kWoken && !model_.contexts[change.to].idle) {
@@ -119,9 +145,11 @@ void Schedule::on_switch(const Switch& change) {
   core.just_resumed = change.from == kNoContext && model_.recording.lost_events != 0;
 }
 
-void Schedule::on_event(const Event& event, ContextId /*context*/, Moment at) {
+void Schedule::on_event(const Event& event, ContextId context, Moment at) {
   const auto task = [&] { return model_.contexts.thread(event.core, event.subject); };
-  if (event.kind == EventKind::kTaskSwitch) {
+  if (event.kind == EventKind::kSample) {
+    state(context).sampled = true;
+  } else if (event.kind == EventKind::kTaskSwitch) {
     switch_task(cores_.at(event.core), task(), at);
   } else if (event.kind == EventKind::kTaskReady) {
     wake(task(), at);
@@ -181,12 +209,17 @@ bool Schedule::is_running(ContextId task) const {
 }
 
 /// Any task could have run unseen on this core, but for those on other cores.
-void Schedule::lose_track(unsigned core) {
+void Schedule::lose_track(unsigned core, Moment at) {
   cores_[core].thread = kNoContext;
   for (ContextId id = 0; id < states_.size(); ++id) {
     const Context& context = model_.contexts[id];
     if (context.kind == ContextKind::kTask ? !is_running(id) : context.core == core) {
+      State& lost = states_[id];
+      if (lost.phase == Phase::kWoken && !context.idle) {
+        lost.figures.latency.add_cut(ticks_between(lost.woken_at, at.raw), lost.woken_at);
+      }
       end_run(id, false);
+      lost.before_stretch = lost.figures;
     }
   }
   ++stretch_;

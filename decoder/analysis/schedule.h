@@ -33,12 +33,14 @@ class Schedule : public Observer {
 
   explicit Schedule(Model& model) : model_(model) {}
 
-  /// Those that ran, the busiest first.
+  /// Those that ran or were ready to, the busiest first.
   std::vector<ContextId> contexts() const;
   const ContextFigures& figures(ContextId context) const { return states_[context].figures; }
   /// As a fraction of all contexts' time, or of the capture's length.
   double share(ContextId context) const;
   const Preemptions& preemptions() const { return preemptions_; }
+  /// A context that samples show but no other event does, or kNoContext.
+  ContextId only_sampled() const;
 
   void on_enter(const Entry& entry) override;
   void on_exit(const Call& call) override;
@@ -50,6 +52,9 @@ class Schedule : public Observer {
 
   struct State {
     ContextFigures figures;
+    ContextFigures before_stretch;  ///< Of an interrupt.
+    ContextId interrupted = kNoContext;
+    bool sampled = false;
     Phase phase = Phase::kUnknown;
     bool about_to_wait = false;
     bool start_seen = false;
@@ -74,7 +79,8 @@ class Schedule : public Observer {
   void wait(ContextId task);
   void wake(ContextId task, Moment at);
   bool is_running(ContextId task) const;
-  void lose_track(unsigned core);
+  void join_runs(ContextId interrupt);
+  void lose_track(unsigned core, Moment at);
 
   Model& model_;
   std::vector<State> states_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
 namespace tickprof {
 
@@ -25,6 +26,13 @@ struct Spread {
     }
     ++count;
     sum += ticks;
+  }
+
+  /// One that was cut short took at least this long, which is news only if it is the longest.
+  void add_cut(std::uint64_t ticks, std::uint64_t at) {
+    if (ticks > max) {
+      add(ticks, at);
+    }
   }
 
   double mean() const {
@@ -52,6 +60,11 @@ struct Cadence {
     }
     last_ = at;
     stretch_ = stretch;
+  }
+
+  /// When the period began that is open in this stretch.
+  std::optional<std::uint64_t> open_since(Stretch stretch) const {
+    return stretch_ == stretch ? std::optional(last_) : std::nullopt;
   }
 
  private:

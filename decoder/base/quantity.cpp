@@ -46,14 +46,17 @@ Span Span::parse(std::string_view text) {
       text));
 }
 
-std::uint64_t Span::ticks(std::uint64_t ticks_per_second) const {
+double Span::exact_ticks(std::uint64_t ticks_per_second) const {
   if (in_seconds && ticks_per_second == 0) {
     throw Error(
         "a time was given in seconds, but the counter's rate is unknown\n"
         "Give it in ticks, add --rate HZ, or call ReportTicksPerSecond() in the firmware.");
   }
-  const double count = in_seconds ? amount * static_cast<double>(ticks_per_second) : amount;
-  return static_cast<std::uint64_t>(std::min(std::round(count), 1.8e19));
+  return in_seconds ? amount * static_cast<double>(ticks_per_second) : amount;
+}
+
+std::uint64_t Span::ticks(std::uint64_t ticks_per_second) const {
+  return static_cast<std::uint64_t>(std::min(std::round(exact_ticks(ticks_per_second)), 1.8e19));
 }
 
 std::optional<std::uint64_t> parse_rate(std::string_view text) {

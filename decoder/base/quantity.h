@@ -16,6 +16,8 @@ struct Span {
   /// Reads "1200", "1200ticks", "15us", "2.5 ms", "1s". Throws Error.
   static Span parse(std::string_view text);
   /// Throws Error if it is in seconds and the rate is unknown.
+  double exact_ticks(std::uint64_t ticks_per_second) const;
+  /// The same, to the nearest tick.
   std::uint64_t ticks(std::uint64_t ticks_per_second) const;
 };
 

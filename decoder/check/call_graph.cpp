@@ -33,6 +33,14 @@ bool is_hook(const Symbol& function) {
   });
 }
 
+bool has_runtime_name(const Symbol& function) {
+  return has_name(function, [](std::string_view name) {
+    return name.starts_with("tickprof_") || name.starts_with("_ZN8tickprof") ||
+           name.starts_with("__cyg_profile_func_") || name == "ReportTicksPerSecond" ||
+           name == "ProfilerHit";
+  });
+}
+
 /// A probe is the last of `code`, and the instructions of its block that last set its arguments.
 std::uint64_t probe_size(std::span<const Instruction> code, bool is_entry) {
   std::uint64_t size = code.back().size;
@@ -76,7 +84,7 @@ bool is_probed_without_frame(const symbols::Image& image, const Symbol& function
 Body read_body(const symbols::Image& image, const Symbol& function,
                const std::vector<Instruction>& code) {
   Body body;
-  const bool in_runtime = is_runtime(function);
+  const bool in_runtime = has_runtime_name(function);
   for (std::size_t i = 0; i < code.size(); ++i) {
     const Instruction& instruction = code[i];
     // A branch through a register in the middle of a function is a switch.
@@ -90,7 +98,8 @@ Body read_body(const symbols::Image& image, const Symbol& function,
     const Call call{callee, instruction.address, instruction.arguments};
     if (!is_hook(*callee)) {
       body.calls.push_back(call);
-    } else if (!in_runtime) {
+    } else if (!in_runtime ||
+               (call.arguments[0] && image.function_at(*call.arguments[0]) == &function)) {
       body.probes.push_back(call);
       body.probe_bytes += probe_size(std::span(code).first(i + 1), has_name(*callee, kEnterHook));
     }
@@ -101,14 +110,6 @@ Body read_body(const symbols::Image& image, const Symbol& function,
 
 }  // namespace
 
-bool is_runtime(const Symbol& function) {
-  return has_name(function, [](std::string_view name) {
-    return name.starts_with("tickprof_") || name.starts_with("_ZN8tickprof") ||
-           name.starts_with("__cyg_profile_func_") || name == "ReportTicksPerSecond" ||
-           name == "ProfilerHit";
-  });
-}
-
 CallGraph::CallGraph(const symbols::Image& image) : image_(image) {
   const symbols::Disassembler disassembler(image);
   for (const Symbol& function : image.functions()) {
@@ -116,6 +117,10 @@ CallGraph::CallGraph(const symbols::Image& image) : image_(image) {
                           ? Body{}
                           : read_body(image, function, disassembler.instructions(function)));
   }
+}
+
+bool CallGraph::is_runtime(const Symbol& function) const {
+  return has_runtime_name(function) && body(function).probes.empty();
 }
 
 std::vector<const Symbol*> CallGraph::named(

@@ -31,9 +31,6 @@ struct Body {
 /// From a first function to a last, each calling the next.
 using Chain = std::vector<const symbols::Symbol*>;
 
-/// Whether the function belongs to tickprof's runtime.
-bool is_runtime(const symbols::Symbol& function);
-
 /// The direct calls in a firmware's machine code.
 class CallGraph {
  public:
@@ -44,6 +41,9 @@ class CallGraph {
   std::size_t index(const symbols::Symbol& function) const {
     return &function - image_.functions().data();
   }
+
+  /// Whether the function belongs to tickprof's runtime. One with probes does not, by any name.
+  bool is_runtime(const symbols::Symbol& function) const;
 
   /// The functions that have a linkage name that `matches`, aliases and clones included.
   std::vector<const symbols::Symbol*> named(

@@ -67,7 +67,7 @@ class Checker {
     std::set<const Symbol*> probed;
     for (const Symbol& function : image_.functions()) {
       const Body& body = graph_.body(function);
-      if (is_runtime(function)) result_.runtime_bytes += function.size;
+      if (graph_.is_runtime(function)) result_.runtime_bytes += function.size;
       for (const Call& probe : body.probes) probed.insert(&subject_of(probe, function));
       result_.probes += body.probes.size();
       result_.probe_bytes += body.probe_bytes;
@@ -84,7 +84,7 @@ class Checker {
     result_.counter = descriptor;
 
     const Functions query = graph_.named("QueryAndResetPerformanceCounter");
-    const bool is_overridden = !query.empty() && !is_runtime(*query.front());
+    const bool is_overridden = !query.empty() && !graph_.is_runtime(*query.front());
     if ((descriptor & format::kCounterIdMask) != format::kCounterOverride) {
       if (!is_overridden) return;
       result_.notes.push_back(
@@ -226,12 +226,12 @@ class Checker {
     const auto records = [&](const Call& call) {
       constexpr std::array kControls = {"tickprof_start", "tickprof_stop", "tickprof_heartbeat",
                                         "ReportTicksPerSecond"};
-      return is_runtime(*call.callee) && writes[graph_.index(*call.callee)] &&
+      return graph_.is_runtime(*call.callee) && writes[graph_.index(*call.callee)] &&
              std::find(kControls.begin(), kControls.end(), call.callee->name) == kControls.end();
     };
     return std::any_of(image_.functions().begin(), image_.functions().end(), [&](const Symbol& f) {
       const std::vector<Call>& calls = graph_.body(f).calls;
-      return !is_runtime(f) && std::any_of(calls.begin(), calls.end(), records);
+      return !graph_.is_runtime(f) && std::any_of(calls.begin(), calls.end(), records);
     });
   }
 
@@ -305,7 +305,7 @@ class Checker {
 
   void note_pointers(const Reach& reach, std::string_view where) {
     for (const Symbol* function : reach.functions()) {
-      if (is_runtime(*function) || !graph_.body(*function).calls_through_pointer) continue;
+      if (graph_.is_runtime(*function) || !graph_.body(*function).calls_through_pointer) continue;
       result_.notes.push_back(
           {.code = "not-followed",
            .message = fmt::format("{} runs inside {} and calls through a pointer, which was not "

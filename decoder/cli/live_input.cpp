@@ -8,6 +8,7 @@
 #include "input/stop_request.h"
 #include "output/terminal.h"
 #include "output/units.h"
+#include "reader/log_identity.h"
 
 namespace tickprof {
 namespace {
@@ -58,6 +59,7 @@ void LiveInput::open(const Model& model) {
   if (!output_.empty()) {
     file_.emplace(output_, overwrite_, arguments_);
   }
+  cores_ = core_count(model.image);
   link_ = open_link({arguments_.back(), static_cast<int>(baud_), model.image});
   start_ = older_ = newer_ = totals();
 }
@@ -83,7 +85,7 @@ std::string LiveInput::run(const std::function<void(Bytes)>& decode,
     if (duration_ != 0 && std::chrono::duration<double>(now - start_.at).count() >= duration_) {
       return "the time is up";
     }
-    if (until_stop_ && ended_runs_ != 0 && ended_runs_ == recording_->runs) {
+    if (until_stop_ && ended_runs_ >= cores_ && ended_runs_ == recording_->runs) {
       return "the firmware stopped its recording";
     }
     const Bytes bytes =

@@ -67,6 +67,7 @@ class LiveInput {
   std::optional<CaptureFile> file_;
   std::unique_ptr<Link> link_;
   std::uint64_t ended_runs_ = 0;
+  unsigned cores_ = 1;
   std::uint64_t bytes_ = 0;
   Totals start_;
   Totals older_;  ///< Rates are over the last one to two seconds.

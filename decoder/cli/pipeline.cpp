@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
 #include <utility>
 
 #include <fmt/format.h>
@@ -22,6 +23,18 @@ std::uint64_t rate_option(const std::string& text) {
   }
   throw Error(fmt::format(
       "--rate {}: that is not a rate\nWrite ticks per second, such as 168000000 or 168MHz.", text));
+}
+
+void leave_out_totals(Recording& recording) {
+  if (recording.has_totals && recording.blocks == 0) {
+    throw Error(
+        "the input holds only totals, and this needs single events\n"
+        "Use `tickprof report`, or record with tickprof_start().");
+  }
+  if (recording.has_totals) {
+    recording.warnings.add("totals-left-out",
+                           "a run that kept only totals is left out\n`tickprof report` shows it.");
+  }
 }
 
 }  // namespace
@@ -119,10 +132,18 @@ void Pipeline::read_inputs() {
 }
 
 void Pipeline::run(const std::vector<Observer*>& observers) {
-  learn_task_names();
+  const auto any = [&](bool (Observer::*has)() const) {
+    return std::any_of(observers.begin(), observers.end(), std::mem_fn(has));
+  };
+  if (!scope.contexts.empty() || any(&Observer::needs_task_names)) {
+    learn_task_names();
+  }
   begin_events(observers);
   read_inputs();
   end();
+  if (!observers.empty() && !any(&Observer::takes_totals)) {
+    leave_out_totals(model_->recording);
+  }
   print_warnings(model_->recording.warnings);
 }
 
@@ -130,18 +151,15 @@ void Pipeline::run(const std::vector<Observer*>& observers) {
 /// own.
 void Pipeline::learn_task_names() {
   const std::vector<std::string> paths = inputs();
-  if (scope.contexts.empty() || !std::all_of(paths.begin(), paths.end(), [](const auto& path) {
-        return std::filesystem::is_regular_file(path);
-      })) {
+  if (!std::all_of(paths.begin(), paths.end(),
+                   [](const auto& path) { return std::filesystem::is_regular_file(path); })) {
     return;
   }
   std::unique_ptr<Model> real = std::exchange(model_, std::make_unique<Model>(image_.get()));
   begin_events({});
   read_inputs();
   merger_->finish();
-  for (const auto& [id, name] : model_->contexts.names()) {
-    real->contexts.set_name(id, name);
-  }
+  real->contexts.fix_names(model_->contexts);
   model_ = std::move(real);
 }
 

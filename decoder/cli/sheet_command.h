@@ -17,7 +17,7 @@ class SheetCommand : public Command {
   void declare_output(Options& options, const std::vector<std::string>& tables) {
     options.choice("--format", format_, {"text", "csv", "json"}, "The form of the output");
     if (!tables.empty()) {
-      options.choice("--table", table_, tables, "Only this table (CSV holds one: else the first)");
+      options.choice("--table", table_, tables, "Only this table (CSV: else the first with rows)");
     }
   }
 

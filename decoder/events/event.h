@@ -13,9 +13,11 @@ enum class EventKind : std::uint8_t {
   kEntry,  ///< subject: the function's address
   kExit,   ///< subject: the function's address
 
-  kBegin,  ///< A run starts on this core, before its other events. subject: the running task
-  kGap,    ///< Events are missing from the previous one up to here. subject: task; value: how many
-  kEnd,    ///< The run ends on this core.
+  /// A run starts on this core, before its other events. subject: the running task; value: how
+  /// often the core's counter has started from zero. Cores that agree on that ran side by side.
+  kBegin,
+  kGap,  ///< Events are missing from the previous one up to here. subject: task; value: how many
+  kEnd,  ///< The run ends on this core.
   kHeartbeat,
 
   kJumpTarget,  ///< subject: the jmp_buf
@@ -57,7 +59,7 @@ constexpr std::uint64_t kIdleAddress = ~std::uint64_t{3};
 constexpr std::uint64_t kUnseen = 1;
 
 struct Event {
-  std::uint64_t time = 0;  ///< Ticks at Recording::ticks_per_second. It never falls on one core.
+  std::uint64_t time = 0;  ///< Ticks at Recording::ticks_per_second. It never falls within a run.
   std::uint64_t subject = 0;
   std::uint64_t value = 0;
   std::uint32_t cost = 0;       ///< What probes took of the time since the last event; 1/256 ticks.
@@ -73,7 +75,8 @@ class EventSink {
 
   virtual void consume(std::span<const Event> events) = 0;
 
-  /// A record that holds for the whole run, such as a task's name. It may come again, updated.
+  /// A record that holds for the whole run, such as a task's name. It may come again, updated;
+  /// but a row of totals comes once a run, in reported ticks.
   virtual void describe(unsigned core, format::RecordKind kind,
                         std::span<const std::uint32_t> payload) = 0;
 

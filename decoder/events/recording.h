@@ -1,14 +1,16 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <tickprof/log_format.h>
+
 #include "base/error.h"
 #include "base/warnings.h"
-#include "events/run_order.h"
 
 namespace tickprof {
 
@@ -35,8 +37,11 @@ struct Recording {
   double probe_cost = 0;               ///< Ticks per ordinary event.
   double escape_cost = 0;              ///< Ticks more for one whose delta does not fit its word.
   std::uint64_t address_high = 0;      ///< The bits above the 32 that a log has of each address.
-  std::uint64_t captured_ticks = 0;    ///< The length of the logic captures that have been read.
-  RunOrder run_order;
+
+  // What one input leaves for the next.
+  std::uint64_t first_rate = 0;      ///< As an input stated it, whatever rate the user gave.
+  std::uint64_t captured_ticks = 0;  ///< The length of the logic captures that have been read.
+  std::array<std::uint64_t, format::kMaxCores> counter_starts{};  ///< See EventKind::kBegin.
 
   std::uint64_t events = 0;
   std::uint64_t lost_events = 0;
@@ -45,6 +50,7 @@ struct Recording {
   std::uint64_t bytes = 0;
   std::uint64_t blocks = 0;
   std::uint64_t skipped_bytes = 0;
+  bool has_totals = false;  ///< Kept on the target.
 
   /// Further lines for `tickprof info`, by label.
   std::map<std::string, std::string> details;

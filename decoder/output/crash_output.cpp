@@ -15,8 +15,8 @@ namespace {
 using Ending = LastMoments::Ending;
 using Step = LastMoments::Step;
 
-std::uint64_t ticks_before(const Ending& ending, const Step& step) {
-  return ending.at - std::min(ending.at, step.at);
+Sheet::Cell ticks_before(const Ending& ending, const Step& step) {
+  return cell_if(step.at.has_value(), ending.at - std::min(ending.at, step.at.value_or(0)));
 }
 
 Sheet stack_sheet(const Model& model, const Ending& ending, const LastMoments::Stack& stack) {

@@ -70,10 +70,10 @@ std::string diff_text(const Comparison& comparison, const Units& units, bool mar
     }
   }
 
-  std::string text = fmt::format("Comparing {}{}. All functions together: {} before, {} now.\n\n",
-                                 figure_text(comparison.options()),
-                                 units.is_time() ? "" : ", in the counter's ticks",
-                                 units(comparison.before().sum()), units(comparison.after().sum()));
+  std::string text = fmt::format(
+      "Comparing {}{}. All functions in a run: {} before, {} now.\n\n",
+      figure_text(comparison.options()), units.is_time() ? "" : ", in the counter's ticks",
+      units(comparison.before().sum_per_run()), units(comparison.after().sum_per_run()));
   if (changes.rows.empty()) {
     text += "No function that matters has changed.\n";
   } else {

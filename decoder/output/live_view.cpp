@@ -3,19 +3,10 @@
 #include <algorithm>
 
 #include "analysis/report_rows.h"
-#include "analysis/shares.h"
 #include "output/table.h"
 
 namespace tickprof {
 namespace {
-
-double recent_share(const Growth& growth, std::uint32_t id) {
-  return share_of(growth.recent(id), growth.recent_sum());
-}
-
-double whole_share(const Growth& growth, std::uint32_t id) {
-  return share_of(growth.all(id), growth.all_sum());
-}
 
 std::vector<std::uint32_t> busiest(const Growth& growth, std::size_t most) {
   std::vector<std::uint32_t> ids = growth.ranking();
@@ -39,8 +30,8 @@ Sheet LiveView::busiest_functions(std::size_t rows) const {
   for (const FunctionId id : busiest(growth, rows)) {
     const FunctionStats& stats = profile_.functions()[id];
     const bool timed = stats.durations.count() != 0;
-    sheet.rows.push_back({recent_share(growth, id), whole_share(growth, id), stats.calls,
-                          stats.self, cell_if(timed, stats.durations.mean()),
+    sheet.rows.push_back({growth.recent_share(id), growth.share(id), stats.calls, stats.self,
+                          cell_if(timed, stats.durations.mean()),
                           cell_if(timed, stats.durations.max()), model_.functions[id].name});
   }
   return sheet;
@@ -81,8 +72,8 @@ Sheet LiveView::contexts(std::size_t rows) const {
                {"", "Context", Sheet::kText}}};
   const Growth& growth = activity_.contexts();
   for (const ContextId id : busiest(growth, rows)) {
-    sheet.rows.push_back({recent_share(growth, id), whole_share(growth, id), growth.all(id),
-                          model_.contexts[id].name});
+    sheet.rows.push_back(
+        {growth.recent_share(id), growth.share(id), growth.all(id), model_.contexts[id].name});
   }
   return sheet;
 }

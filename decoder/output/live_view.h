@@ -39,7 +39,7 @@ class LiveView {
   Profile profile_;
   DataNames names_;
   DataProfile data_{names_};
-  LiveActivity activity_{profile_, names_};
+  LiveActivity activity_{model_, profile_, names_};
 };
 
 }  // namespace tickprof

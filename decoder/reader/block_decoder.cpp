@@ -126,7 +126,7 @@ void BlockDecoder::set_rate(std::uint32_t rate) {
           "changed while recording; ticks are converted to the first rate";
     }
     rate_ = rate;
-    first_rate_ = first_rate_ != 0 ? first_rate_ : rate;
+    recording_.first_rate = recording_.first_rate != 0 ? recording_.first_rate : rate;
     rescale();
   }
 }
@@ -135,12 +135,10 @@ void BlockDecoder::rescale() {
   auto factor = static_cast<long double>(std::uint64_t{1} << counter_.divider_log2);
   if (counter_.measures_time) {
     if (recording_.ticks_per_second == 0) {
-      recording_.ticks_per_second = user_rate_ != 0 ? user_rate_ : first_rate_;
+      recording_.ticks_per_second = user_rate_ != 0 ? user_rate_ : recording_.first_rate;
     }
     if (rate_ != 0) {
-      factor *=
-          static_cast<long double>(user_rate_ != 0 ? first_rate_ : recording_.ticks_per_second) /
-          rate_;
+      factor *= static_cast<long double>(recording_.first_rate) / rate_;
     }
   }
   scale_.rebase(ticks_, time(), factor);
@@ -155,7 +153,7 @@ void BlockDecoder::rescale() {
   escape_cost_ = cost(std::uint32_t{session_.escape_cost} << kWiden);
   where_cost_ = cost(std::uint32_t{session_.where_cost} << kWiden);
   block_cost_ = cost(session_.block_cost);
-  if (rate_ == first_rate_) {
+  if (rate_ == 0 || rate_ == recording_.first_rate) {
     constexpr int kFraction = -static_cast<int>(format::kCostFractionBits);
     recording_.probe_cost = std::ldexp(probe_cost_, kFraction);
     recording_.escape_cost = std::ldexp(escape_cost_, kFraction);
@@ -171,11 +169,14 @@ void BlockDecoder::emit(EventKind kind, std::uint64_t subject, std::uint64_t val
 
 void BlockDecoder::begin(const format::Position& position, bool runs_on) {
   ticks_ = join_words(position.time_low, position.time_high);
-  scale_.rebase(ticks_, runs_on ? time() : recording_.run_order.begin(core_, ticks_), 1);
-  rescale();
   set_rate(position.rate);
+  std::uint64_t& starts = recording_.counter_starts[core_];
+  if (!runs_on) {
+    ++starts;
+    scale_.restart(ticks_);
+  }
   next_cost_ = probe_cost_;
-  emit(EventKind::kBegin, position.task, 0);
+  emit(EventKind::kBegin, position.task, starts);
 }
 
 void BlockDecoder::move_to(const format::Position& position, std::uint64_t lost) {
@@ -186,9 +187,22 @@ void BlockDecoder::move_to(const format::Position& position, std::uint64_t lost)
   }
 }
 
-void BlockDecoder::end() {
-  recording_.run_order.end(core_, time());
-  emit(EventKind::kEnd, 0, 0);
+void BlockDecoder::end() { emit(EventKind::kEnd, 0, 0); }
+
+bool BlockDecoder::end_totals() {
+  const std::vector<format::TotalsRecord> rows = totals_.close(scale_, recording_);
+  for (const format::TotalsRecord& row : rows) {
+    watch_.on_total(row.calls, row.self);
+    const auto words = std::bit_cast<std::array<std::uint32_t, sizeof row / 4>>(row);
+    sink_.describe(core_, format::kTotals, Words(words).subspan(1));
+  }
+  return !rows.empty();
+}
+
+void BlockDecoder::describe(format::RecordKind kind, Words payload) {
+  if (!totals_.take(kind, payload)) {
+    sink_.describe(core_, kind, payload);
+  }
 }
 
 std::uint64_t BlockDecoder::decode(Words body) {
@@ -274,7 +288,7 @@ std::uint64_t BlockDecoder::decode(Words body) {
 /// Returns whether the event has a context.
 bool BlockDecoder::translate(format::RecordKind kind, Words payload, Event& event) {
   if (describes_run(kind)) {
-    sink_.describe(core_, kind, payload);
+    describe(kind, payload);
     return false;
   }
   const auto* layout = std::find_if(kLayouts.begin(), kLayouts.end(),
@@ -297,7 +311,7 @@ void BlockDecoder::decode_annex(Words body) {
   for (std::size_t i = 0; i < body.size(); ++i) {
     const std::size_t length = body[i] >> format::kRecordLengthShift;
     if ((body[i] & format::kEscapeMask) == format::kRecordTag && length < body.size() - i) {
-      sink_.describe(core_, kind_of(body[i]), body.subspan(i + 1, length));
+      describe(kind_of(body[i]), body.subspan(i + 1, length));
       i += length;
     }
   }

@@ -8,47 +8,17 @@
 #include "events/event.h"
 #include "reader/counter_watch.h"
 #include "reader/frame_scanner.h"
+#include "reader/time_scale.h"
+#include "reader/totals_table.h"
 
 namespace tickprof {
-
-/// Maps one core's counter to the single rate at which all times are reported.
-class TimeScale {
- public:
-  /// From counter value `ticks`, which is reported time `time`, on: a tick is `factor` reported
-  /// ones.
-  void rebase(std::uint64_t ticks, std::uint64_t time, long double factor) {
-    base_ticks_ = ticks;
-    base_time_ = time;
-    factor_ = factor;
-    is_identity_ = factor == 1;
-  }
-
-  std::uint64_t time(std::uint64_t ticks) const { return base_time_ + scaled(ticks - base_ticks_); }
-
-  bool changes_ticks() const { return !is_identity_ || base_time_ != base_ticks_; }
-
-  std::uint64_t scaled(std::uint64_t ticks) const {
-    constexpr long double kMost = 0x1p62L;
-    if (is_identity_) {
-      return ticks;
-    }
-    const long double exact = static_cast<long double>(ticks) * factor_ + 0.5L;
-    return static_cast<std::uint64_t>(exact < kMost ? exact : kMost);
-  }
-
- private:
-  std::uint64_t base_ticks_ = 0;
-  std::uint64_t base_time_ = 0;
-  long double factor_ = 1;
-  bool is_identity_ = true;
-};
 
 /// Turns the words of one core's blocks into events.
 class BlockDecoder {
  public:
   BlockDecoder(unsigned core, Recording& recording, EventSink& sink);
 
-  /// The rate that the user gave, which replaces the first one in the log and scales later ones.
+  /// The rate that the user gave, which replaces the inputs' first one and scales later ones.
   void override_rate(std::uint64_t rate) { user_rate_ = rate; }
   void set_session(const format::Session& session);
 
@@ -60,6 +30,8 @@ class BlockDecoder {
   std::uint64_t decode(Words body);
   void decode_annex(Words body);
   void end();
+  /// Hands on the totals that the run kept on the target. Returns whether there were any.
+  bool end_totals();
 
   std::uint64_t ticks() const { return ticks_; }
   std::uint64_t time() const { return scale_.time(ticks_); }
@@ -69,6 +41,7 @@ class BlockDecoder {
  private:
   void set_rate(std::uint32_t rate);
   void rescale();
+  void describe(format::RecordKind kind, Words payload);
   void emit(EventKind kind, std::uint64_t subject, std::uint64_t value);
   bool translate(format::RecordKind kind, Words payload, Event& event);
 
@@ -81,8 +54,8 @@ class BlockDecoder {
   CounterInfo counter_;
   CounterWatch watch_;
   TimeScale scale_;
+  TotalsTable totals_;
   std::uint64_t user_rate_ = 0;
-  std::uint32_t first_rate_ = 0;
   std::uint32_t rate_ = 0;
   std::uint64_t ticks_ = 0;
 

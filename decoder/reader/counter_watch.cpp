@@ -74,6 +74,11 @@ void CounterWatch::on_block(std::span<const Event> events, std::uint64_t time_be
   }
 }
 
+void CounterWatch::on_total(std::uint64_t calls, std::int64_t self_ticks) {
+  events_ += calls;
+  moved_ = moved_ || self_ticks != 0;
+}
+
 void CounterWatch::warn(const CounterInfo& counter, double rate, double probe_cost,
                         Warnings& warnings) const {
   if (!moved_ && events_ != 0) {

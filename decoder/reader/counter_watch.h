@@ -18,6 +18,9 @@ class CounterWatch {
   /// A block's events, and the time before the first of them.
   void on_block(std::span<const Event> events, std::uint64_t time_before);
 
+  /// A function's figures, kept on the target.
+  void on_total(std::uint64_t calls, std::int64_t self_ticks);
+
   /// `rate` and `probe_cost` are in the counter's own ticks, and 0 if unknown.
   void warn(const CounterInfo& counter, double rate, double probe_cost, Warnings& warnings) const;
 

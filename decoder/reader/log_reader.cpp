@@ -55,9 +55,10 @@ void LogReader::on_frame(Words frame) {
     const auto session = read_as<format::Session>(content);
     take_session(core, session);
     reach(core, session.position);
+    core.decoder.end_totals();
     end_run(core);
   } else if (kind == format::kAnnexFrame) {
-    take_annex(core, content.subspan(2));
+    core.decoder.decode_annex(content.subspan(2));
   } else if (kind == format::kBlockFrame && content.size() >= format::kBlockHeaderWords) {
     if (core.has_session) {
       take_block(core, content);
@@ -80,7 +81,7 @@ void LogReader::on_buffer(Words image) {
   take_session(core, header.session);
   const Words rest = image.subspan(format::kBufferHeaderWords);
   if (header.annex_words > 3 && rest.size() >= header.annex_words) {
-    take_annex(core, rest.subspan(2, header.annex_words - 3U));
+    core.decoder.decode_annex(rest.subspan(2, header.annex_words - 3U));
   }
 
   const format::Position& last = header.session.position;
@@ -110,6 +111,7 @@ void LogReader::on_buffer(Words image) {
   } else {
     reach(core, last);
   }
+  core.decoder.end_totals();
   end_run(core);
 }
 
@@ -174,14 +176,6 @@ void LogReader::check_firmware(const format::Session& session) {
   recording_.warnings.add("firmware-mismatch", problem + "\nThe names may be wrong.");
 }
 
-void LogReader::take_annex(Core& core, Words records) {
-  constexpr std::uint32_t kKindMask = (1U << format::kRecordLengthShift) - 1;
-  has_totals_ = has_totals_ || std::any_of(records.begin(), records.end(), [](std::uint32_t word) {
-                  return (word & kKindMask) == format::record_word(format::kTotals, 0);
-                });
-  core.decoder.decode_annex(records);
-}
-
 void LogReader::take_block(Core& core, Words block) {
   reach(core, read_as<format::BlockHeader>(block).position);
   const std::uint64_t events = core.decoder.decode(block.subspan(format::kBlockHeaderWords));
@@ -242,7 +236,7 @@ void LogReader::on_input_end() {
                                 "probes cost, so their cost is left in\nRecord for longer.");
         take_session(*core, format::Session{});
       }
-      cut_ = cut_ || core->running;
+      cut_ = core->decoder.end_totals() || cut_ || core->running;
       end_run(*core);
       core->decoder.warn();
       unknown_records += core->decoder.unknown_records();
@@ -279,7 +273,7 @@ void LogReader::refuse_if_unusable() const {
                     "tickprof_start().",
                     options_.path));
   }
-  if (recording_.events != 0 || recording_.lost_events != 0 || has_totals_) {
+  if (recording_.events != 0 || recording_.lost_events != 0 || recording_.has_totals) {
     return;
   }
   if (cut_ || damaged_frames_ != 0 || recording_.runs == 0) {
@@ -318,9 +312,8 @@ void LogReader::warn_of_loss() {
         "events-lost",
         fmt::format("events are missing: {} before the first block, {} after it; calls that "
                     "span a gap are left out of min and max\n"
-                    "A ring keeps only its last events. To keep more, use a larger buffer, drain a "
-                    "stream more often, or probe fewer functions (`tickprof "
-                    "tune`).",
+                    "To keep more, use a larger buffer, drain a stream more often, or probe fewer "
+                    "functions (`tickprof tune`).",
                     lost_before_, lost_later_));
   }
   if ((refusal_reasons_ & format::kRefusedUnprivileged) != 0) {

@@ -47,7 +47,6 @@ class LogReader : public Reader, public FrameSink {
 
   Core& core_of(std::uint32_t head);
   void take_session(Core& core, const format::Session& session);
-  void take_annex(Core& core, Words records);
   void take_block(Core& core, Words block);
   void reach(Core& core, const format::Position& position);
   void end_run(Core& core);
@@ -73,7 +72,6 @@ class LogReader : public Reader, public FrameSink {
   std::uint64_t refused_ = 0;
   std::uint32_t refusal_reasons_ = 0;
   bool cut_ = false;
-  bool has_totals_ = false;
 };
 
 }  // namespace tickprof

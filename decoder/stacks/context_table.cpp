@@ -29,10 +29,22 @@ ContextId ContextTable::interrupt(unsigned core, unsigned exception) {
 }
 
 void ContextTable::name_task(std::span<const std::uint32_t> payload) {
-  if (payload.size() >= 2 && payload[0] != 0 && payload[1] != 0) {
+  if (!names_are_fixed_ && payload.size() >= 2 && payload[0] != 0 && payload[1] != 0) {
     const auto* text = reinterpret_cast<const char*>(&payload[1]);
     set_name(payload[0], std::string(text, strnlen(text, payload.size_bytes() - 4)));
   }
+}
+
+void ContextTable::fix_names(const ContextTable& learnt) {
+  names_ = learnt.names_;
+  names_are_fixed_ = true;
+}
+
+void ContextTable::warn_of_late_name(ContextId task, Warnings& warnings) const {
+  warnings.add("context-named-late",
+               fmt::format("{} ran before the log gave its name, and that part is left out\n"
+                           "Save the log and give the file, which can be read twice.",
+                           contexts_[task].name));
 }
 
 void ContextTable::set_name(std::uint64_t id, const std::string& name) {

@@ -45,19 +45,23 @@ class ContextTable {
 
   /// The names of tasks and of kernel objects such as queues, by id.
   const std::map<std::uint64_t, std::string>& names() const { return names_; }
-  void set_name(std::uint64_t id, const std::string& name);
+  /// Takes the names as they are at the end of the input, whatever records say before that.
+  void fix_names(const ContextTable& learnt);
+  void warn_of_late_name(ContextId task, Warnings& warnings) const;
 
   const Context& operator[](ContextId id) const { return contexts_[id]; }
   Context& operator[](ContextId id) { return contexts_[id]; }
   std::size_t size() const { return contexts_.size(); }
 
  private:
+  void set_name(std::uint64_t id, const std::string& name);
   ContextId intern(ContextKind kind, unsigned core, std::uint64_t number);
   std::string default_name(const Context& context) const;
 
   const symbols::Image* image_;
   const Recording& recording_;
   std::map<std::uint64_t, std::string> names_;
+  bool names_are_fixed_ = false;
   std::deque<Context> contexts_;
   std::map<std::tuple<ContextKind, unsigned, std::uint64_t>, ContextId> ids_;
 };

@@ -99,20 +99,46 @@ void StackBuilder::take_sample(Core& core, Event sample) {
   }
 }
 
-void StackBuilder::begin_run(Core& core, const Event& event) {
+/// The raw moment of a run's first event. Cores that share a counter keep their distance, and what
+/// follows a new start of the counter follows all that came before.
+std::uint64_t StackBuilder::start_of_run(const Core& core, const Event& event) {
+  const std::uint64_t starts = event.kind == EventKind::kBegin ? event.value : 0;
+  if (!begun_ || starts > origin_.counter_starts) {
+    origin_ = {starts, event.time, 0};
+    for (const Core& each : cores_) {
+      origin_.raw = std::max(origin_.raw, each.is_past_window ? window_edge_ : each.now.raw);
+    }
+  }
+  if (starts < origin_.counter_starts || event.time < origin_.time) {
+    return core.now.raw;  // The cores share no clock.
+  }
+  return std::max(core.now.raw, origin_.raw + (event.time - origin_.time));
+}
+
+/// Returns false if the run lies past the window.
+bool StackBuilder::begin_run(Core& core, const Event& event) {
+  if (core.is_past_window) {
+    return false;
+  }
   check_shared_clock(core);
-  if (!begun_) {
-    begun_ = true;
-    origin_ = event.time;
+  const std::uint64_t start = start_of_run(core, event);
+  if (!std::exchange(begun_, true)) {
     plan_window(core, 0);
   }
-  // Cores that share a counter keep their distance; a later run follows the one before.
-  const std::uint64_t since_origin = event.time - std::min(event.time, origin_);
-  const std::uint64_t idle = since_origin - std::min(since_origin, core.now.raw);
-  core.now = {core.now.raw + idle, core.now.net + idle};
+  if (!wait_for_run(core, start)) {
+    return false;
+  }
+  // A call found to be open reaches back only to here.
+  for (const std::unique_ptr<CallStack>& stack : stacks_) {
+    const Context* context = stack ? &model_.contexts[stack->context()] : nullptr;
+    if (context != nullptr && context->kind != ContextKind::kTask && context->core == core.number) {
+      stack->restart(core.now);
+    }
+  }
   core.time = event.time;
   core.running = true;
   switch_task(core, event.kind == EventKind::kBegin ? event.subject : 0);
+  return true;
 }
 
 void StackBuilder::forget(CallStack& stack, CallEnd how, Moment now) {
@@ -130,17 +156,18 @@ void StackBuilder::forget_stacks(Core& core) {
       continue;
     }
     const Context& context = model_.contexts[stack->context()];
-    const bool ours = context.kind != ContextKind::kTask
-                          ? context.core == core.number
-                          : std::none_of(cores_.begin(), cores_.begin() + format::kMaxCores,
-                                         [&](const Core& other) {
-                                           return &other != &core && other.thread == stack.get();
-                                         });
+    const auto has_it = [&](const Core& other) {
+      return &other != &core && other.thread == stack.get();
+    };
+    const bool ours = context.kind == ContextKind::kTask
+                          ? std::none_of(cores_.begin(), cores_.begin() + format::kMaxCores, has_it)
+                          : context.core == core.number;
     if (ours) {
       forget(*stack, CallEnd::kCut, core.now);
     }
   }
   flat_entries_.clear();
+  held_states_.clear();
   core.levels.clear();
   core.thread = nullptr;
   run(core, nullptr, false, false);
@@ -149,9 +176,8 @@ void StackBuilder::forget_stacks(Core& core) {
 void StackBuilder::skip_gap(Core& core, const Event& event) {
   forget_stacks(core);
   const Moment from = core.now;
-  const std::uint64_t ticks = event.time - core.time;
+  core.skip(event.time - core.time);
   core.time = event.time;
-  core.now = {from.raw + ticks, from.net + ticks};
   for (Observer* observer : observers_) {
     observer->on_gap({core.number, from, core.now, event.value});
   }

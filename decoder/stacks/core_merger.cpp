@@ -1,6 +1,7 @@
 #include "stacks/core_merger.h"
 
 #include <algorithm>
+#include <set>
 
 #include "reader/log_identity.h"
 
@@ -33,6 +34,7 @@ void CoreMerger::consume(std::span<const Event> events) {
 
 void CoreMerger::finish() {
   release(true);
+  check_pairing();
   next_.finish();
 }
 
@@ -55,28 +57,32 @@ void CoreMerger::release(bool all) {
     if (earliest == nullptr) {
       return;
     }
-    follow_task(*earliest, batch_.emplace_back(earliest->queue.front()));
+    follow(*earliest, batch_.emplace_back(earliest->queue.front()));
     earliest->queue.pop();
   }
 }
 
-/// Within one tick, a task must leave one core before it comes to another, and a run must end on
-/// all cores before the next begins.
-bool CoreMerger::goes_first(const Lane& lane, const Lane& other) {
-  const Event& ours = lane.queue.front();
-  const Event& theirs = other.queue.front();
-  if (ours.time != theirs.time) {
-    return ours.time < theirs.time;
-  }
-  return (theirs.kind == EventKind::kTaskSwitch && theirs.subject == lane.task) ||
-         (theirs.kind == EventKind::kBegin && ours.kind != EventKind::kBegin);
+std::pair<std::uint64_t, std::uint64_t> CoreMerger::Lane::place() const {
+  const Event& next = queue.front();
+  return {next.kind == EventKind::kBegin ? next.value : counter_starts, next.time};
 }
 
-void CoreMerger::follow_task(Lane& lane, const Event& event) {
+/// Within one tick, a task must leave one core before it comes to another.
+bool CoreMerger::goes_first(const Lane& lane, const Lane& other) {
+  if (lane.place() != other.place()) {
+    return lane.place() < other.place();
+  }
+  const Event& theirs = other.queue.front();
+  return (theirs.kind == EventKind::kTaskSwitch && theirs.subject == lane.task) ||
+         (theirs.kind == EventKind::kBegin && lane.queue.front().kind != EventKind::kBegin);
+}
+
+void CoreMerger::follow(Lane& lane, const Event& event) {
   if (event.kind == EventKind::kEnd) {
     lane.task = 0;
   } else if (event.kind == EventKind::kBegin || event.kind == EventKind::kGap) {
     lane.task = event.subject;
+    lane.counter_starts = event.kind == EventKind::kBegin ? event.value : lane.counter_starts;
   } else if (event.kind == EventKind::kTaskSwitch) {
     lane.task = event.subject;
     // A core in the midst of a gap may have given the task up unseen.
@@ -89,6 +95,21 @@ void CoreMerger::follow_task(Lane& lane, const Event& event) {
                     "a task seems to run on two cores at once, so its figures are wrong\n"
                     "The cores' counters differ. Give them one that they share: see docs/rtos.md.");
     }
+  }
+}
+
+/// Nothing in a log says which runs lay side by side, so they are paired by their order.
+void CoreMerger::check_pairing() {
+  std::set<std::uint64_t> counts;
+  for (const Lane& lane : lanes_) {
+    counts.insert(lane.counter_starts);
+  }
+  counts.erase(0);
+  if (counts.size() > 1) {
+    warnings_.add("cores-unpaired",
+                  "the cores have different numbers of runs, so which ran side by side is not "
+                  "known; times across cores may be wrong\n"
+                  "Give the logs of one run at a time, or each run's log of every core.");
   }
 }
 

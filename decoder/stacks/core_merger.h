@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "events/event.h"
@@ -27,12 +28,18 @@ class CoreMerger : public EventSink {
  private:
   struct Lane {
     EventQueue queue;
-    std::uint64_t task = 0;  ///< As of the events handed on.
+    // As of the events handed on.
+    std::uint64_t task = 0;
+    std::uint64_t counter_starts = 0;
+
+    /// Where its next event stands among those of all cores.
+    std::pair<std::uint64_t, std::uint64_t> place() const;
   };
 
   void release(bool all);
   static bool goes_first(const Lane& lane, const Lane& other);
-  void follow_task(Lane& lane, const Event& event);
+  void follow(Lane& lane, const Event& event);
+  void check_pairing();
 
   EventSink& next_;
   Warnings& warnings_;

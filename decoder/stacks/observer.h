@@ -89,6 +89,9 @@ class Observer {
   virtual void on_switch(const Switch& /*change*/) {}
   /// A trigger, kSampling, or any kind from kSample on. A sample's context is the interrupted one.
   virtual void on_event(const Event& /*event*/, ContextId /*context*/, Moment /*at*/) {}
+  /// An event that the scope leaves out, but that bears on the rest: a state or a task's readiness
+  /// or switch in a context that is not chosen; and, as the window opens, each state that holds.
+  virtual void on_background(const Event& /*event*/, ContextId /*context*/, Moment /*at*/) {}
   /// This context's stack is forgotten, after its frames were closed: at a gap, at the end of a run
   /// and at a task's deletion. A later call of unknown start reaches back no further.
   virtual void on_stack_reset(ContextId /*context*/) {}
@@ -103,6 +106,10 @@ class Observer {
 
   /// False if it also copes with --mode flat, where calls do not nest.
   virtual bool needs_nesting() const { return true; }
+  /// Whether it uses totals that were kept on the target.
+  virtual bool takes_totals() const { return false; }
+  /// Whether it must know each task's name from its first event on.
+  virtual bool needs_task_names() const { return false; }
 };
 
 }  // namespace tickprof

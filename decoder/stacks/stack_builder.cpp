@@ -100,11 +100,8 @@ void StackBuilder::consume(std::span<const Event> events) {
     }
     const Event& event = *next;
     Core& core = cores_[event.core];
-    if (!core.running) {
-      if (core.is_past_window) {
-        continue;
-      }
-      begin_run(core, event);
+    if (!core.running && !begin_run(core, event)) {
+      continue;
     }
     if (core.raw_at(event.time) >= window_edge_ && !cross_window(core, event)) {
       continue;
@@ -200,6 +197,25 @@ void StackBuilder::pair_flat(Core& core, FunctionId function, EventKind kind) {
   }
 }
 
+void StackBuilder::pass_on(const Core& core, const Event& event) {
+  const ContextId context = core.current->context();
+  if (event.kind == EventKind::kState && window_ == Window::kAhead) {
+    hold_state(event);
+  }
+  const bool is_wanted =
+      event.kind == EventKind::kSampling || (is_counted(event.kind) && core.current->chosen);
+  const bool bears_on_all = event.kind == EventKind::kState ||
+                            event.kind == EventKind::kTaskReady ||
+                            event.kind == EventKind::kTaskSwitch;
+  for (Observer* observer : observers_) {
+    if (is_wanted) {
+      observer->on_event(event, context, core.now);
+    } else if (bears_on_all) {
+      observer->on_background(event, context, core.now);
+    }
+  }
+}
+
 void StackBuilder::handle_other(Core& core, const Event& event) {
   if (event.kind == EventKind::kGap) {
     skip_gap(core, event);
@@ -248,10 +264,8 @@ void StackBuilder::handle_other(Core& core, const Event& event) {
 
   if (event.kind == EventKind::kSample) {
     take_sample(core, event);
-  } else if (event.kind == EventKind::kSampling || (is_counted(event.kind) && stack.chosen)) {
-    for (Observer* observer : observers_) {
-      observer->on_event(event, stack.context(), core.now);
-    }
+  } else {
+    pass_on(core, event);
   }
 
   if (event.kind == EventKind::kTaskSwitch) {
@@ -299,8 +313,8 @@ void StackBuilder::describe(unsigned core, format::RecordKind kind,
 }
 
 void StackBuilder::finish() {
-  check_scope();
   close_window();
+  check_scope();
   Warnings& warnings = model_.recording.warnings;
   if (out_of_order_ != 0) {
     warnings.add(

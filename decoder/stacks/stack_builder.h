@@ -49,6 +49,15 @@ class StackBuilder : public EventSink {
 
     /// What `now.raw` will be at a time of the reader.
     std::uint64_t raw_at(std::uint64_t later) const { return now.raw + (later - time); }
+    /// Lets time pass that belongs to nothing.
+    void skip(std::uint64_t ticks) { now = {now.raw + ticks, now.net + ticks}; }
+  };
+
+  /// The first event since the counter last started from zero.
+  struct Origin {
+    std::uint64_t counter_starts = 0;
+    std::uint64_t time = 0;
+    std::uint64_t raw = 0;
   };
 
   static constexpr std::uint64_t kNever = ~std::uint64_t{0};
@@ -64,6 +73,7 @@ class StackBuilder : public EventSink {
   void report(const CallStack& stack, const Call& call);
   void unwind(CallStack& stack, std::size_t depth, CallEnd how, Moment now);
   void catch_exception(Core& core, std::uint64_t address);
+  void pass_on(const Core& core, const Event& event);
   void handle_other(Core& core, const Event& event);
   void pair_flat(Core& core, FunctionId function, EventKind kind);
 
@@ -74,7 +84,8 @@ class StackBuilder : public EventSink {
   void pop_level(Core& core);
   void switch_task(Core& core, std::uint64_t task);
   void run(Core& core, CallStack* stack, bool from_finished, bool to_started);
-  void begin_run(Core& core, const Event& event);
+  bool begin_run(Core& core, const Event& event);
+  std::uint64_t start_of_run(const Core& core, const Event& event);
   void forget_stacks(Core& core);
   void forget(CallStack& stack, CallEnd how, Moment now);
   void skip_gap(Core& core, const Event& event);
@@ -83,6 +94,7 @@ class StackBuilder : public EventSink {
   void take_sample(Core& core, Event sample);
 
   // window.cpp: which part is analysed.
+  bool wait_for_run(Core& core, std::uint64_t start);
   bool cross_window(Core& core, const Event& event);
   const Event* end_of_stretch(const Event* next, const Event* end) const;
   void check_shared_clock(const Core& core) const;
@@ -90,6 +102,8 @@ class StackBuilder : public EventSink {
   void plan_window(const Core& core, std::uint64_t now);
   void open_window(const Core& cause, std::uint64_t at);
   void close_window();
+  void hold_state(const Event& event);
+  void take_up_states();
   void take_up(CallStack& stack, Moment now);
   void choose_named_tasks(const Core& core);
   void trigger(Core& core);
@@ -105,7 +119,7 @@ class StackBuilder : public EventSink {
   std::unordered_map<FunctionId, std::vector<Moment>> flat_entries_;
 
   bool begun_ = false;
-  std::uint64_t origin_ = 0;
+  Origin origin_;
   Window window_ = Window::kAhead;
   std::uint64_t window_edge_ = kNever;  ///< The raw moment at which it next changes.
   std::uint64_t opened_at_ = 0;
@@ -113,6 +127,7 @@ class StackBuilder : public EventSink {
   bool triggered_ = false;
   bool awaits_function_ = false;
   std::vector<bool> not_trigger_;
+  std::unordered_map<std::uint64_t, Event> held_states_;  ///< The latest before the window.
 
   std::uint64_t unwound_ = 0;
   std::uint64_t out_of_order_ = 0;

@@ -1,6 +1,7 @@
 // StackBuilder: which part of the input the observers hear of.
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -51,9 +52,21 @@ void StackBuilder::check_shared_clock(const Core& core) const {
 
 void StackBuilder::pass_to_edge(Core& core, std::uint64_t ticks) {
   core.time += ticks;
-  core.now = {core.now.raw + ticks, core.now.net + ticks};
+  core.skip(ticks);
   core.raw_ticks += ticks;
   core.current->run(ticks);
+}
+
+/// Brings a core that is not running to the raw moment `start`, unless that lies past the window.
+bool StackBuilder::wait_for_run(Core& core, std::uint64_t start) {
+  if (scope_.from && start >= window_edge_) {
+    core.skip(window_edge_ - std::min(window_edge_, core.now.raw));
+    scope_.from.reset();
+    plan_window(core, window_edge_);
+  }
+  core.is_past_window = start >= window_edge_;
+  core.skip(core.is_past_window ? 0 : start - core.now.raw);
+  return !core.is_past_window;
 }
 
 /// Returns whether `event` is still of interest. Each core leaves the window at an event of its
@@ -65,6 +78,10 @@ bool StackBuilder::cross_window(Core& core, const Event& event) {
     // A gap's time belongs to nothing.
     if (event.kind != EventKind::kGap) {
       pass_to_edge(core, edge - core.now.raw);
+    } else if (!opens) {
+      Event cut_short = event;
+      cut_short.time = core.time + (edge - core.now.raw);
+      skip_gap(core, cut_short);
     }
     if (!opens) {
       end_run(core);
@@ -82,7 +99,7 @@ void StackBuilder::open_window(const Core& cause, std::uint64_t at) {
   window_ = Window::kOpen;
   observers_ = all_observers_;
   flat_entries_.clear();
-  Moment latest;
+  Moment latest = cause.now;
   for (Core& core : cores_) {
     if (core.running && &core != &cause) {
       // Events come in order of time, so this core has none before then.
@@ -104,6 +121,35 @@ void StackBuilder::open_window(const Core& cause, std::uint64_t at) {
       take_up(*stack, context.kind == ContextKind::kTask ? latest : cores_[context.core].now);
     }
   }
+  take_up_states();
+}
+
+void StackBuilder::hold_state(const Event& event) {
+  constexpr std::size_t kMaxStates = 65536;
+  held_states_[event.subject] = event;
+  if (held_states_.size() > kMaxStates) {
+    throw Error(
+        fmt::format("the input has more than {} names of states, which is tickprof's limit\n"
+                    "Give TICKPROF_STATE a name that stays the same.",
+                    kMaxStates));
+  }
+}
+
+/// In order of time, since one name may be stored at several addresses.
+void StackBuilder::take_up_states() {
+  std::vector<Event> states;
+  for (const auto& [name, event] : std::exchange(held_states_, {})) {
+    states.push_back(event);
+  }
+  std::sort(states.begin(), states.end(), [](const Event& a, const Event& b) {
+    return std::pair(a.time, a.subject) < std::pair(b.time, b.subject);
+  });
+  for (const Event& event : states) {
+    const Core& core = cores_[event.core];
+    for (Observer* observer : observers_) {
+      observer->on_background(event, core.current->context(), core.now);
+    }
+  }
 }
 
 /// From `now` on, the observers hear of a stack that has been running.
@@ -123,11 +169,7 @@ void StackBuilder::choose_named_tasks(const Core& core) {
       continue;
     }
     if (stack->has_run() && window_ == Window::kOpen) {
-      model_.recording.warnings.add(
-          "context-named-late",
-          fmt::format("{} ran before the log gave its name, and that part is left out\n"
-                      "Save the log and give the file, which can be read twice.",
-                      model_.contexts[stack->context()].name));
+      model_.contexts.warn_of_late_name(stack->context(), model_.recording.warnings);
     }
     stack->chosen = true;
     take_up(*stack, core.now);
@@ -189,6 +231,11 @@ void StackBuilder::check_scope() const {
   }
   if (window_ == Window::kAhead) {
     throw Error("--from lies past the end of the input\n`tickprof info` gives its length.");
+  }
+  if (opened_at_ != 0 && !scope_.after_trigger && model_.raw_ticks == 0) {
+    throw Error(
+        "nothing was recorded in the time that --from chooses: it lies in a gap, or at the end\n"
+        "Choose a longer time.");
   }
 }
 

@@ -5,6 +5,7 @@
 #include "bench/decode_speed.h"
 #include "support/command.h"
 #include "support/log_writer.h"
+#include "support/stored_firmware.h"
 
 namespace tickprof::test {
 namespace {
@@ -80,7 +81,7 @@ void compare(const std::string& label, const Strings& usual, const Strings& tenf
 }  // namespace
 
 TICKPROF_BENCHMARK(scale, "CPU time and memory of each command, at 1 and 10 million events") {
-  const Firmware firmware{source_path("tests/compat/format-1/firmware.elf")};
+  const Firmware firmware = stored_firmware();
   const Path usual = write_log(firmware, kUsualEvents);
   const Path tenfold = write_log(firmware, 10 * kUsualEvents);
   const std::string limits = scratch_file("limits.toml", "[[function]]\nname='filter'\nmax='1s'");

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "support/json.h"
+#include "support/log_writer.h"
+#include "support/stored_firmware.h"
 
 namespace tickprof::test {
 namespace {
@@ -81,6 +83,35 @@ TEST(Diff, OnlyFunctionsThatMatterFail) {
   expect_exit(gate(before, saved({row("big", 1, 10000), row("small", 1, 200)})), 1, "FAIL");
 }
 
+/// Calls of `control` of these lengths, and with `open` one more that the log cuts short.
+std::string log_of_calls(const std::vector<uint32_t>& lengths, uint32_t open = 0) {
+  LogWriter log;
+  for (const uint32_t ticks : lengths) {
+    log.enter(stored_address("control"));
+    log.leave(stored_address("control"), ticks);
+  }
+  if (open != 0) log.enter(stored_address("control"));
+  return scratch_file("calls.tplog", log.finish(open));
+}
+
+TEST(Diff, ComparesWholeCallsOnly) {
+  const std::string elf = stored_firmware().elf;
+  const std::string before = log_of_calls({100, 100, 100});
+  const std::string after = log_of_calls({140, 140}, 10);
+  const std::string after_report = scratch_file("new.json", report({elf, after}).json);
+  for (const char* by : {"total", "self"}) {
+    EXPECT_EQ(changes({elf, before, after, "--by", by}), Strings{"control slower 0.4"});
+    EXPECT_EQ(changes({saved({row("control", 3, 300)}), after_report, "--by", by}),
+              Strings{"control slower 0.4"});
+  }
+}
+
+TEST(Diff, NewWorkThatNoCallerPaysForDoesNotPass) {
+  const auto before = saved({row("loop", 1, 1000), row("handler", 1, 100)});
+  expect_exit(gate(before, saved({row("loop", 1, 1000), row("renamed", 1, 100)})), 0, "appeared");
+  expect_exit(gate(before, saved({row("loop", 1, 1000), row("renamed", 1, 900)})), 1, "new-work");
+}
+
 TEST(Diff, NamesakesAreMatchedByFileAcrossCheckouts) {
   const auto before = saved({row("init", 1, 100, "/a/spi/io.c"), row("init", 1, 400, "/a/i2c/io.c"),
                              row("moved", 1, 8, "/a/x.c")});
@@ -123,6 +154,8 @@ TEST(Diff, RefusesWhatCannotBeCompared) {
            {saved({}, R"({"functions": [{"name": "f", "calls": 0, "self_ticks": 0,
                                          "total_ticks": 0, "samples": 9}]})"),
             "samples but no times"},
+           {text("```json\n" + read_file(good) + "\n```"),
+            "not a usable report: parse error at line 1"},
            {text("[]"), "functions is missing"},
            {text("{\"functions\": ["), "line 1"},
            {text(std::string(500000, '[') + std::string(500000, ']')), "functions is missing"},

@@ -6,9 +6,11 @@
 #include <regex>
 
 #include <gtest/gtest.h>
+#include <tickprof/log_format.h>
 
 #include "export/scene.h"
 #include "support/json.h"
+#include "support/log_writer.h"
 
 namespace tickprof::test {
 namespace {
@@ -224,6 +226,15 @@ TEST(Export, Gmon) {
   EXPECT_TRUE(std::regex_search(graph, std::regex(R"( 20 +Software0_IRQHandler)"))) << graph;
 }
 
+TEST(Export, GmonCountsWhatLiesOutsideFunctions) {
+  LogWriter log;
+  for (int i = 0; i < 3; ++i) log.record(format::kSample, {0x7000000, 0, 0});
+  const ProcessResult result =
+      run_tickprof_ok({"export", "--format", "gmon", "-o", scratch_dir() / "gmon.out",
+                       scene("whole")[0], scratch_file("log", log.finish())});
+  EXPECT_TRUE(contains(result.err, "3 samples lie in no function")) << result.err;
+}
+
 /// For how many of its samples sigrok sees each wire high.
 Figures high_times(const Path& vcd) {
   Strings names;
@@ -247,7 +258,8 @@ TEST(Export, Vcd) {
     const Path vcd = render({"export", "--format", "vcd", "--ticks"}, log, "p.vcd");
     run_ok({"vcd2fst", vcd, vcd.string() + ".fst"});
     const std::string again = run_ok({"fst2vcd", vcd.string() + ".fst"}).out;
-    EXPECT_EQ(contains(again, "\nr14 "), log != "gaps");
+    EXPECT_EQ(contains(again, "\nr-5 "), log != "ring");  // The first speed.
+    EXPECT_FALSE(contains(again, "$var event")) << "libsigrok after 0.5 refuses those";
 
     Figures high = high_times(vcd);
     for (const auto& [name, ticks] : reported(log, &FunctionRow::elapsed_ticks)) {

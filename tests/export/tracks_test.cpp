@@ -4,6 +4,7 @@
 
 #include "analysis/profile.h"
 #include "analysis/timeline/tracks.h"
+#include "output/html/timeline_data.h"
 #include "output/names.h"
 #include "stacks/stack_builder.h"
 
@@ -62,6 +63,40 @@ TEST(Tracks, NestAndAddUpToTheProfileWhateverTheEvents) {
     for (FunctionId id = 0; id < kFunctions; ++id) {
       EXPECT_EQ(self[id], profile.functions().at(id).self);
     }
+  }
+}
+
+std::uint64_t slices_in(const TimelineData& timeline) {
+  std::uint64_t slices = 0;
+  for (const Json& gaps : timeline.gaps) slices += gaps["count"].get<std::uint64_t>();
+  for (const Json& lane : timeline.lanes) {
+    slices += lane.value("points", 0) + lane.value("/running/count"_json_pointer, 0);
+    for (const Json& row : lane["rows"]) slices += row["count"].get<std::uint64_t>();
+  }
+  return slices;
+}
+
+TEST(Tracks, ThePagesTimelineIsThinnedJustEnough) {
+  std::vector<Event> events = random_events(1);
+  for (std::size_t i = 0; i < events.size(); i += 5) {
+    events[i] = {.time = events[i].time, .subject = 8, .value = i, .kind = EventKind::kSignedValue};
+  }
+  Model model(nullptr);
+  Profile profile(model);
+  Tracks tracks(model);
+  StackBuilder builder(model, {}, {&profile, &tracks});
+  builder.consume(events);
+  builder.finish();
+  const Names names(model);
+  const auto within = [&](std::uint64_t limit) {
+    return make_timeline(model, names, tracks, profile, limit);
+  };
+  for (const std::uint64_t limit : {1000, 2000, 4000}) {
+    const TimelineData timeline = within(limit);
+    const std::uint64_t slices = slices_in(timeline);
+    EXPECT_LE(slices, limit);
+    EXPECT_EQ(within(slices).grain, timeline.grain);
+    EXPECT_GT(within(slices - 1).grain, timeline.grain);
   }
 }
 

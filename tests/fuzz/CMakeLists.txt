@@ -3,8 +3,7 @@ set(decoder "${PROJECT_SOURCE_DIR}/decoder")
 set(plugins "${PROJECT_SOURCE_DIR}/compiler-flags/plugins")
 file(GLOB_RECURSE stages CONFIGURE_DEPENDS "${decoder}/base/*.cpp" "${decoder}/reader/*.cpp"
      "${decoder}/stacks/*.cpp")
-set(analyses call_tree data_profile distribution kernel_objects profile sample_watch schedule
-             target_totals)
+set(analyses call_tree data_profile distribution kernel_objects profile sample_watch schedule)
 list(TRANSFORM analyses REPLACE "(.+)" "${decoder}/analysis/\\1.cpp")
 add_executable(tickprof_fuzzer fuzzer.cpp ${stages} ${analyses} "${plugins}/names.cpp"
                                "${plugins}/policy.cpp")
@@ -20,7 +19,8 @@ set(launcher env "LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}" "${CMAKE_CURRENT_SOUR
 set_target_properties(tickprof_fuzzer PROPERTIES CXX_COMPILER_LAUNCHER "${launcher}"
                       CXX_LINKER_LAUNCHER "${launcher}" EXPORT_COMPILE_COMMANDS OFF)
 
-foreach(parser log dump console swo capture trace exclusions)
+file(STRINGS parsers.txt parsers)
+foreach(parser IN LISTS parsers)
   add_test(NAME fuzz.${parser}
            COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run" "${PROJECT_BINARY_DIR}" ${parser} -seed=1
                    -runs=1000)

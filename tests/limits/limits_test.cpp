@@ -7,13 +7,14 @@
 
 #include "support/command.h"
 #include "support/log_writer.h"
+#include "support/stored_firmware.h"
 
 namespace tickprof::test {
 namespace {
 
 constexpr uint32_t kFunction = 0x400;
 
-std::string elf() { return source_path("tests/compat/format-1/firmware.elf"); }
+std::string elf() { return stored_firmware().elf; }
 
 /// `feeder` is a shell command whose output is the input, and may be endless.
 ProcessResult run_capped(const std::string& feeder, const Strings& arguments) {
@@ -181,6 +182,20 @@ TEST(Limits, Traces) {
   // Endless runs of one instruction, each 32 bytes after the one before.
   expect_refusal(magic + "printf '\\1\\200\\200\\200\\1'; yes | tr 'y\\n' '\\1\\100'",
                  {"report", elf()}, "addresses");
+}
+
+TEST(Limits, TheDepthOfATrace) {
+  const Firmware firmware = build_firmware(
+      {.sources = {scratch_file("main.c", "int main(void) { __asm__(\"nop; bl main\"); }")},
+       .optimization = "-Os",
+       .instrument = false,
+       .runtime = Runtime::kNone});
+  // One run of its two instructions, then the same for ever.
+  std::string start = "\x89tptrace\1\2";
+  for (uint64_t rest = 2 * firmware.symbol("main").address; rest != 0; rest >>= 7) {
+    start += static_cast<char>((rest & 0x7F) | (rest > 0x7F ? 0x80 : 0));
+  }
+  expect_refusal(cat(start) + "; yes | tr 'y\\n' '\\2\\0'", {"report", firmware.elf}, "1048576");
 }
 
 }  // namespace

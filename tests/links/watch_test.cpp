@@ -111,5 +111,13 @@ TEST(WatchInAPipe, PrintsTheTablesAndTheLoss) {
   EXPECT_TRUE(contains(result.err, "[events-lost]")) << result.err;
 }
 
+TEST(WatchInAPipe, GivesPinsTheirSharesOfTheCapturesLength) {
+  const std::string capture = "Time [us],a,b\n0,0,0\n10,1,1\n60,0,1\n90,0,0\n100,0,0\n";
+  const std::string out = squeezed(run_tickprof_ok({"watch", "-"}, {.input = capture}).out);
+  for (const char* start : {"\n80.0% 80.0% 1 ", "\n50.0% 50.0% 1 "}) {
+    EXPECT_TRUE(contains(out, start)) << out;
+  }
+}
+
 }  // namespace
 }  // namespace tickprof::test

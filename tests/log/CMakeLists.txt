@@ -7,5 +7,5 @@ target_include_directories(tickprof_scripted_runtime PUBLIC .. "${PROJECT_SOURCE
 target_compile_definitions(tickprof_scripted_runtime PRIVATE TICKPROF_PORT=log/scripted_port.h)
 set_target_properties(tickprof_scripted_runtime PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
-tickprof_add_test(log_test log_test.cpp commands_test.cpp inputs_test.cpp
+tickprof_add_test(log_test log_test.cpp commands_test.cpp inputs_test.cpp runs_test.cpp
                   LIBRARIES tickprof_scripted_runtime tickprof_decoder)

@@ -54,6 +54,29 @@ TEST(Vcd, ReadsScopesVectorsAliasesAndComments) {
   EXPECT_TRUE(contains(refusal(text, {"--pin", "state"}), "--pin-group state"));
 }
 
+TEST(Vcd, ReadsTheLevelsOfVhdl) {
+  const Report result = report_text(vcd("#0 U! bL # #5 L! #10 H! bH # #20 l! b0 # #30 -! #40\n"));
+  EXPECT_EQ(figures(result, "a"), (Figures{1, 10, 10, 10}));
+  EXPECT_EQ(figures(result, "b"), (Figures{1, 10, 10, 10}));
+  EXPECT_FALSE(has_warning(result, "capture-damaged"));
+}
+
+TEST(Vcd, GivesTheBitsOfAVectorByTheirNumbers) {
+  const std::string text =
+      "$timescale 1 ns $end $var wire 32 ! port [35:4] $end $var wire 2 # rising[0:1] $end\n"
+      "$var wire 2 $ bank[0] $end $var wire 2 % bank[1] $end $enddefinitions $end\n"
+      "#0 b100 ! b0 # b0 $ b0 % #10 b101 ! b10 # #13 b110 ! b0 # b1 % #20 b0 ! b0 % #25 b100 ! #30";
+  const Report result = report_text(
+      text, {"--pin", "port[4]=low", "--pin", "port[6]", "--active-low", "port[6]", "--pin",
+             "rising[0]=top", "--pin-group", "port[4],port[5]=,two", "--pin-group", "bank[1]=one"});
+  EXPECT_EQ(figures(result, "low"), (Figures{1, 3, 3, 3}));
+  EXPECT_EQ(figures(result, "port[6]"), (Figures{1, 5, 5, 5}));
+  EXPECT_EQ(figures(result, "top"), (Figures{1, 3, 3, 3}));
+  EXPECT_EQ(figures(result, "two"), (Figures{1, 7, 7, 7}));
+  EXPECT_EQ(figures(result, "one"), (Figures{1, 7, 7, 7}));
+  EXPECT_TRUE(contains(refusal(text, {"--pin", "port[3]"}), "Its bits are 4 to 35"));
+}
+
 TEST(Pulses, ThoseCutByTheEndsStayOutOfMinimumAndMaximum) {
   const Report result = report_text(vcd("#0 1! 1# #2 0! #10 1! #20 0! #30 1! #31\n"));
   EXPECT_EQ(figures(result, "a"), (Figures{2, 13, 10, 10}));
@@ -103,6 +126,13 @@ TEST(Pulses, AWindowThatOpensInOnePinsGapOpensThereForAll) {
   EXPECT_EQ(function(report_text(text, {"--from", "1000", "--to", "1200"}), "b").total_ticks, 200);
 }
 
+TEST(Pulses, AWindowThatEndsInAGapKeepsItsLengthAndOneInsideIsRefused) {
+  const std::string text = vcd("#0 0! #10 1! #60 0! #100 x! #900 0! #1000\n");
+  const Report result = report_text(text, {"--pin", "a", "--to", "500"});
+  EXPECT_TRUE(contains(result.json, "\"duration_ticks\": 500,")) << result.json;
+  EXPECT_TRUE(contains(refusal(text, {"--pin", "a", "--from", "200", "--to", "500"}), "in a gap"));
+}
+
 TEST(Captures, MergeByPinNameAtTheFirstOnesRate) {
   const Path first = scratch_file("a.csv", "Time [ns],a,b\n0,0,0\n1000,1,0\n3000,0,0\n5000,0,0\n");
   const Path second =
@@ -116,6 +146,9 @@ TEST(Captures, MergeByPinNameAtTheFirstOnesRate) {
   EXPECT_EQ(figures(both, "c"), (Figures{1, 7000, 7000, 7000}));
   EXPECT_EQ(function(report({first, second, "--to", "9us"}), "a").total_ticks, 2000 + 2000);
   EXPECT_TRUE(contains(both.json, "\"duration_ticks\": 15000,"));
+  EXPECT_TRUE(contains(report({first, second, "--to", "4us"}).json, "\"duration_ticks\": 4000,"));
+  EXPECT_EQ(figures(report({first, second, "--rate", "2GHz"}), "c"),
+            (Figures{1, 7000, 7000, 7000}));
   EXPECT_TRUE(contains(run_tickprof({"report", second, first}).err, "finest capture first"));
   EXPECT_TRUE(contains(refusal("logic\n0\n1\n0\n", {first}), "only some of the captures"));
 }

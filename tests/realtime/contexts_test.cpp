@@ -350,12 +350,13 @@ class FreeRtos : public testing::Test {
     }
   }
 
-  FirmwareRun run(const std::string& use_mutex) const {
+  FirmwareRun run(const std::string& definition,
+                  const Path& source = "examples/freertos/main.c") const {
     const Path port = kernel_ / "portable/GCC/ARM_CM3";
     return build_and_run(
-        {.sources = {"examples/freertos/main.c"},
+        {.sources = {source},
          .counter = Counter::kTimer,
-         .definitions = {"USE_MUTEX=" + use_mutex},
+         .definitions = {definition},
          .plain_sources = {kernel_ / "tasks.c", kernel_ / "queue.c", kernel_ / "list.c",
                            port / "port.c", kernel_ / "portable/MemMang/heap_4.c"},
          .includes = {source_path("examples/freertos"), kernel_ / "include", port}});
@@ -368,7 +369,7 @@ class FreeRtos : public testing::Test {
 constexpr double kMillisecond = 25000;
 
 TEST_F(FreeRtos, ShowsThePriorityInversion) {
-  const Json json = ask("contexts", run("0"));
+  const Json json = ask("contexts", run("USE_MUTEX=0"));
   ASSERT_EQ(json["warnings"].size(), 1U) << json["warnings"];
   EXPECT_EQ(json["warnings"][0]["code"], "priority-inversion");
   EXPECT_ROW(json["waits"], {
@@ -392,7 +393,7 @@ TEST_F(FreeRtos, ShowsThePriorityInversion) {
 }
 
 TEST_F(FreeRtos, ShowsThatAMutexCuresIt) {
-  const FirmwareRun cured = run("1");
+  const FirmwareRun cured = run("USE_MUTEX=1");
   const Json json = ask("contexts", cured);
   EXPECT_EQ(json["warnings"], Json::array());
   EXPECT_ROW(json["objects"], {"name" : "SPI bus", "type" : "mutex", "waits" : 5});
@@ -402,6 +403,12 @@ TEST_F(FreeRtos, ShowsThatAMutexCuresIt) {
   EXPECT_ROW(list, {"event" : "inherit priority", "subject" : "logger", "value" : 3});
   EXPECT_ROW(list, {"event" : "restore priority", "subject" : "logger", "value" : 1});
   EXPECT_ROW(list, {"event" : "delete", "subject" : "sensor"});
+}
+
+TEST_F(FreeRtos, ASuspendedTaskDoesNotCountAsKeptWaiting) {
+  const Json json =
+      ask("contexts", run("INCLUDE_vTaskSuspend=1", "tests/realtime/firmware/freertos_suspend.c"));
+  EXPECT_LT(named(json["contexts"], "worker")["latency_max_ticks"].get<double>(), kMillisecond);
 }
 
 }  // namespace

@@ -8,14 +8,19 @@ namespace {
 constexpr uint32_t kMagic = 0xF55054B7;
 constexpr uint32_t kWhere = 0x4000;
 constexpr size_t kMaxBlockBody = 253;
-enum Frame : uint32_t { kSession = 1, kBlock = 2, kEnd = 3 };
+enum Frame : uint32_t { kSession = 1, kBlock = 2, kEnd = 3, kAnnex = 4 };
 
 LogWords session() { return {0, 1, 0, 0, 0, 0}; }
 
+uint32_t record_word(uint32_t kind, const LogWords& payload) {
+  return static_cast<uint32_t>(payload.size()) << 24 | kind << 16 | 0xC000;
+}
+
 }  // namespace
 
-std::string log_frame(uint32_t kind, const LogWords& body, uint32_t version) {
-  LogWords words{kMagic, version << 24 | kind << 16 | static_cast<uint32_t>(body.size() + 3)};
+std::string log_frame(uint32_t kind, const LogWords& body, uint32_t version, uint32_t core) {
+  LogWords words{kMagic,
+                 version << 24 | core << 20 | kind << 16 | static_cast<uint32_t>(body.size() + 3)};
   words.insert(words.end(), body.begin(), body.end());
   uint32_t sum = kMagic;
   for (size_t i = 1; i < words.size(); ++i) {
@@ -26,7 +31,10 @@ std::string log_frame(uint32_t kind, const LogWords& body, uint32_t version) {
   return {reinterpret_cast<const char*>(words.data()), words.size() * 4};
 }
 
-LogWriter::LogWriter() : bytes_(log_frame(kSession, session())) { next_block(); }
+LogWriter::LogWriter(const LogStart& start)
+    : start_(start), bytes_(log_frame(kSession, session(), 1, start.core)), time_(start.time) {
+  next_block();
+}
 
 void LogWriter::enter(uint32_t address, uint32_t ticks) {
   add(std::array{(address | 1) << 12 | ticks}, 1);
@@ -37,14 +45,19 @@ void LogWriter::leave(uint32_t address, uint32_t ticks) {
 }
 
 void LogWriter::record(uint32_t kind, LogWords payload, uint32_t ticks) {
-  const auto length = static_cast<uint32_t>(payload.size());
-  payload.insert(payload.begin(), length << 24 | kind << 16 | 0xC000 | ticks);
+  payload.insert(payload.begin(), record_word(kind, payload) | ticks);
   add(payload, kind >= 0x80 ? 1 : 0);
 }
 
 void LogWriter::set_exception(uint32_t number) {
   exception_ = number;
   block_.size() < kMaxBlockBody ? block_.push_back(kWhere | number) : next_block();
+}
+
+void LogWriter::annex(uint32_t kind, LogWords payload) {
+  next_block();
+  payload.insert(payload.begin(), record_word(kind, payload));
+  bytes_ += log_frame(kAnnex, payload, 1, start_.core);
 }
 
 void LogWriter::add(std::span<const uint32_t> words, uint32_t events) {
@@ -56,7 +69,7 @@ void LogWriter::add(std::span<const uint32_t> words, uint32_t events) {
 
 void LogWriter::next_block() {
   if (!block_.empty()) {
-    bytes_ += log_frame(kBlock, block_);
+    bytes_ += log_frame(kBlock, block_, 1, start_.core);
     ++sequence_;
   }
   block_ = position();
@@ -69,17 +82,18 @@ LogWords LogWriter::position() const {
           static_cast<uint32_t>(time_ >> 32),
           events_,
           0,
-          1000000,
+          start_.rate,
           0,
           0};
 }
 
-std::string LogWriter::finish() {
+std::string LogWriter::finish(uint32_t ticks) {
   next_block();
+  time_ += ticks;
   LogWords end = session();
   end.push_back(0);
   for (const uint32_t word : position()) end.push_back(word);
-  return bytes_ + log_frame(kEnd, end);
+  return bytes_ + log_frame(kEnd, end, 1, start_.core);
 }
 
 }  // namespace tickprof::test

@@ -10,14 +10,20 @@ namespace tickprof::test {
 
 using LogWords = std::vector<uint32_t>;
 
-/// The bytes of one frame of core 0, with its head and checksum.
-std::string log_frame(uint32_t kind, const LogWords& body, uint32_t version = 1);
+/// The bytes of one frame, with its head and checksum.
+std::string log_frame(uint32_t kind, const LogWords& body, uint32_t version = 1, uint32_t core = 0);
 
-/// One whole run at a million ticks a second, with free probes, of a firmware that is not
-/// identified. Each event comes `ticks` after the one before, which must be less than 4096.
+struct LogStart {
+  uint32_t core = 0;
+  uint64_t time = 0;
+  uint32_t rate = 1'000'000;
+};
+
+/// One whole run, with free probes, of a firmware that is not identified. Each event comes `ticks`
+/// after the one before, which must be less than 4096.
 class LogWriter {
  public:
-  LogWriter();
+  explicit LogWriter(const LogStart& start = {});
 
   /// `address` lies in the first 512 KiB.
   void enter(uint32_t address, uint32_t ticks = 1);
@@ -25,18 +31,22 @@ class LogWriter {
   void record(uint32_t kind, LogWords payload, uint32_t ticks = 1);
   /// Later events happen in this interrupt, or with 0 in none.
   void set_exception(uint32_t number);
+  /// An annex of one record, after the events so far.
+  void annex(uint32_t kind, LogWords payload);
 
-  std::string finish();
+  /// The run ends `ticks` after its last event.
+  std::string finish(uint32_t ticks = 0);
 
  private:
   void add(std::span<const uint32_t> words, uint32_t events);
   void next_block();
   LogWords position() const;
 
+  LogStart start_;
   std::string bytes_;
   LogWords block_;
   uint32_t sequence_ = 0;
-  uint64_t time_ = 0;
+  uint64_t time_;
   uint32_t events_ = 0;
   uint32_t exception_ = 0;
 };

@@ -83,6 +83,9 @@ TEST_P(EachCompiler, TheWriteFunctionMattersOnlyToAStream) {
     })";
   EXPECT_EQ(findings(build("#define MODE TICKPROF_STREAM" + source, GetParam())),
             Strings{"instrumented-drain: send > uart_put"});
+  const std::string named_like_ours = "#define uart_put tickprof_put\n#define MODE TICKPROF_STREAM";
+  EXPECT_EQ(findings(build(named_like_ours + source, GetParam())),
+            Strings{"instrumented-drain: send > tickprof_put"});
   EXPECT_EQ(findings(build("#define MODE TICKPROF_UNTIL_FULL" + source, GetParam())), Strings{});
 }
 

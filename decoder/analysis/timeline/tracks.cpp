@@ -102,6 +102,17 @@ void Tracks::on_switch(const Switch& change) {
   }
 }
 
+/// Each file that uses a name may store it anew.
+std::uint64_t Tracks::first_of_name(std::uint64_t address) {
+  return addresses_.try_emplace(names_.name(address), address).first->second;
+}
+
+void Tracks::on_background(const Event& event, ContextId context, Moment at) {
+  if (event.kind == EventKind::kState) {
+    on_event(event, context, at);
+  }
+}
+
 void Tracks::on_event(const Event& event, ContextId context, Moment at) {
   Mark mark{at.net, event.value, static_cast<std::uint32_t>(event.subject), Step::kInstant,
             event.kind};
@@ -124,12 +135,12 @@ void Tracks::on_event(const Event& event, ContextId context, Moment at) {
     case EventKind::kSignedValue:
     case EventKind::kUnsignedValue:
     case EventKind::kFloatValue:
-      track = {TrackKind::kValue, event.subject, event.core};
+      track = {TrackKind::kValue, first_of_name(event.subject), event.core};
       mark.step = Step::kValue;
       mark.value = std::bit_cast<std::uint64_t>(static_cast<double>(number_of(event)));
       break;
     case EventKind::kState: {
-      track = {TrackKind::kState, event.subject, event.core};
+      track = {TrackKind::kState, first_of_name(event.subject), event.core};
       Stored& states = stored(track);
       if (states.state && states.state->value == event.value) {
         return;

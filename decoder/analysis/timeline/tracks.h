@@ -3,8 +3,11 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <string_view>
+#include <unordered_map>
 #include <vector>
 
+#include "analysis/data_profile.h"
 #include "analysis/timeline/spool.h"
 #include "stacks/model.h"
 #include "stacks/observer.h"
@@ -64,6 +67,7 @@ class Tracks : public Observer {
   void on_exit(const Call& call) override;
   void on_switch(const Switch& change) override;
   void on_event(const Event& event, ContextId context, Moment at) override;
+  void on_background(const Event& event, ContextId context, Moment at) override;
   void on_stack_reset(ContextId context) override;
   void on_gap(const Gap& gap) override;
   void on_end(unsigned core, Moment at) override;
@@ -88,6 +92,7 @@ class Tracks : public Observer {
   };
 
   Stored& stored(const Track& track);
+  std::uint64_t first_of_name(std::uint64_t address);
   Stored& calls(ContextId context);
   void add_to_stack(ContextId context, const Mark& mark);
   void close_divider(Stored& track);
@@ -97,7 +102,9 @@ class Tracks : public Observer {
   Model& model_;
   Spool spool_;
   std::map<Track, Stored> tracks_;
-  std::vector<Stored*> calls_;  ///< By context.
+  DataNames names_{model_.image};
+  std::unordered_map<std::string_view, std::uint64_t> addresses_;  ///< The first of each name.
+  std::vector<Stored*> calls_;                                     ///< By context.
   std::optional<std::uint64_t> start_;
   std::uint64_t end_ = 0;
 };

@@ -1,5 +1,6 @@
 // A value change dump (IEEE 1364, section 18): functions and contexts as wires, data as numbers.
-// Every number is a real: sigrok skips those, but stops reading at a vector.
+// Every number is a real, since sigrok 0.5 stops reading at a vector; and instants are counted in
+// one, since later versions refuse a file with an event.
 
 #include <array>
 #include <bit>
@@ -47,6 +48,7 @@ Timescale timescale_for(std::uint64_t rate) {
 struct Signal {
   std::string code;
   unsigned holders = 0;  ///< Of a wire: it is high while anything holds it.
+  std::uint64_t instants = 0;
 };
 
 class VcdWriter {
@@ -123,13 +125,13 @@ class VcdWriter {
         add_subjects(lane, samples_, "samples", "wire 1", "sampled_");
         break;
       case TrackKind::kMarkers:
-        add_subjects(lane, markers_, "events", "event 1", "");
+        add_subjects(lane, markers_, "events", "real 64", "");
         break;
       case TrackKind::kMessages:
         lane.message_id = &add("events", "real 64", name + "_id");
         [[fallthrough]];
       case TrackKind::kTriggers:
-        lane.own = &add("events", "event 1", name);
+        lane.own = &add("events", "real 64", name);
         break;
       case TrackKind::kState:
         lane.own = &add("data", "real 64", name);
@@ -174,6 +176,8 @@ class VcdWriter {
     }
   }
 
+  void count(Signal& counter) { out_.print("r{} {}\n", ++counter.instants, counter.code); }
+
   void change(Lane& lane, const Mark& mark) {
     const bool begins = mark.step == Step::kBegin;
     switch (lane.track.kind) {
@@ -188,13 +192,13 @@ class VcdWriter {
         }
         break;
       case TrackKind::kMarkers:
-        out_.print("1{}\n", markers_[mark.subject]->code);
+        count(*markers_[mark.subject]);
         break;
       case TrackKind::kMessages:
         out_.print("r{} {}\n", mark.subject, lane.message_id->code);
         [[fallthrough]];
       case TrackKind::kTriggers:
-        out_.print("1{}\n", lane.own->code);
+        count(*lane.own);
         break;
       case TrackKind::kState:
         if (begins) {

@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include <protozero/buffer_string.hpp>
@@ -17,6 +18,7 @@ namespace {
 
 constexpr std::size_t kMaxTriggers = 1000;
 constexpr std::size_t kMaxRows = 1000;
+constexpr std::size_t kPointsPerGrain = 3;
 
 struct Slice {
   Mark begin;
@@ -34,7 +36,8 @@ struct Row {
   std::optional<Slice> last;  ///< Held back, since the next may merge with it.
 };
 
-/// One attempt at the timeline, with one grain.
+/// One attempt at the timeline, with one grain. Past the limit it keeps nothing more, and only
+/// counts what each grain would save.
 class Encoder {
  public:
   Encoder(const Model& model, const Names& names, const Tracks& tracks, const Profile& profile,
@@ -58,12 +61,25 @@ class Encoder {
     return slices_ <= limit_ ? std::optional(std::move(data_)) : std::nullopt;
   }
 
+  /// After an attempt with no grain: the finest that meets the limit, or that spans half the time.
+  std::uint64_t fitting_grain() const {
+    const std::uint64_t half = (tracks_.end() - tracks_.start()) / 2;
+    std::uint64_t slices = slices_ - saved_from_[0];
+    for (unsigned log2 = 1;; ++log2) {
+      const std::uint64_t grain = std::uint64_t{1} << log2;
+      slices -= saved_from_[log2];
+      if (slices <= limit_ || grain > half) {
+        return grain;
+      }
+    }
+  }
+
  private:
   /// Times in the page count from the start of the part that was analysed.
   template <typename Visit>
   void read(const Visit& visit) {
     Tracks::Cursor cursor = tracks_.open(track_);
-    for (Mark mark; slices_ <= limit_ && cursor.read(mark);) {
+    for (Mark mark; cursor.read(mark);) {
       mark.time -= std::min(mark.time, tracks_.start());
       visit(mark);
     }
@@ -71,6 +87,11 @@ class Encoder {
 
   bool in_one_grain(std::uint64_t a, std::uint64_t b) const {
     return data_.grain != 0 && a / data_.grain == b / data_.grain;
+  }
+
+  /// Counts a slice of `length` that a grain saves if it holds both `a` and `b`.
+  void count_saving(std::uint64_t a, std::uint64_t b, std::uint64_t length) {
+    ++saved_from_[std::bit_width((a ^ b) | length)];
   }
 
   void add_triggers() {
@@ -85,25 +106,31 @@ class Encoder {
   void add_values() {
     const auto number = [](const Mark& mark) { return std::bit_cast<double>(mark.value); };
     std::vector<Mark> group;
+    std::deque<std::uint64_t> times;
     std::uint64_t points = 0;
     std::uint64_t written_to = 0;
     const auto flush = [&] {
-      for (const Mark& mark : group) {
+      points += group.size();
+      slices_ += group.size();
+      for (const Mark& mark : std::span(group).first(slices_ <= limit_ ? group.size() : 0)) {
         protozero::add_varint_to_buffer(&data_.bytes,
                                         mark.time - std::exchange(written_to, mark.time));
         for (unsigned shift = 0; shift < 64; shift += 8) {
           data_.bytes += static_cast<char>(mark.value >> shift);
         }
       }
-      points += group.size();
-      slices_ += group.size();
       group.clear();
     };
     read([&](const Mark& mark) {
+      times.push_back(mark.time);
+      if (times.size() > kPointsPerGrain) {
+        count_saving(times.front(), mark.time, 0);
+        times.pop_front();
+      }
       if (!group.empty() && !in_one_grain(group.front().time, mark.time)) {
         flush();
       }
-      if (group.size() == 3) {
+      if (group.size() == kPointsPerGrain) {
         std::array order{group.begin(), group.begin() + 1, group.begin() + 2};
         std::nth_element(order.begin(), order.begin() + 1, order.end(), [&](auto a, auto b) {
           return std::is_lt(std::weak_order(number(*a), number(*b)));
@@ -200,13 +227,15 @@ class Encoder {
   }
 
   void add(Row& row, const Slice& slice) {
-    if (row.last && !row.last->precious && !slice.precious &&
-        slice.end - slice.begin.time < data_.grain &&
-        in_one_grain(row.last->begin.time, slice.begin.time)) {
-      row.last->end = slice.end;
-      row.last->count = std::max<std::uint64_t>(row.last->count, 1) + 1;
-      row.last->detail += slice.detail;
-      return;
+    if (row.last && !row.last->precious && !slice.precious) {
+      const std::uint64_t length = slice.end - slice.begin.time;
+      count_saving(row.last->begin.time, slice.begin.time, length);
+      if (length < data_.grain && in_one_grain(row.last->begin.time, slice.begin.time)) {
+        row.last->end = slice.end;
+        row.last->count = std::max<std::uint64_t>(row.last->count, 1) + 1;
+        row.last->detail += slice.detail;
+        return;
+      }
     }
     flush(row);
     row.last = slice;
@@ -224,7 +253,7 @@ class Encoder {
   }
 
   void flush(Row& row) {
-    if (!row.last) {
+    if (!row.last || ++slices_ > limit_) {
       return;
     }
     const Slice& slice = *row.last;
@@ -235,7 +264,6 @@ class Encoder {
     }
     row.written_to = slice.end;
     ++row.count;
-    ++slices_;
   }
 
   Json finish(Row& row) {
@@ -250,6 +278,7 @@ class Encoder {
   const Profile& profile_;
   std::uint64_t limit_;
   std::uint64_t slices_ = 0;
+  std::array<std::uint64_t, 65> saved_from_{};  ///< By the logarithm of the grain.
   Track track_;
   TimelineData data_;
   std::map<std::string, std::uint64_t> text_ids_;
@@ -259,14 +288,15 @@ class Encoder {
 
 TimelineData make_timeline(const Model& model, const Names& names, const Tracks& tracks,
                            const Profile& profile, std::uint64_t max_slices) {
-  // A failed attempt stops at the limit, so all of them together cost little more than the last.
-  const std::uint64_t length = tracks.end() - tracks.start();
-  for (std::uint64_t grain = 0;; grain = std::max<std::uint64_t>(2 * grain, 2)) {
-    const std::uint64_t limit = grain > length / 2 ? ~std::uint64_t{0} : max_slices;
-    if (auto data = Encoder(model, names, tracks, profile, grain, limit).encode()) {
+  std::uint64_t grain = 0;
+  {
+    Encoder whole(model, names, tracks, profile, 0, max_slices);
+    if (auto data = whole.encode()) {
       return std::move(*data);
     }
+    grain = whole.fitting_grain();
   }
+  return Encoder(model, names, tracks, profile, grain, ~std::uint64_t{0}).encode().value();
 }
 
 }  // namespace tickprof

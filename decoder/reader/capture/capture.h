@@ -13,6 +13,9 @@ struct Channel {
   std::string name;
   std::string scope;   ///< In a VCD file, the modules around it: "top.gpio".
   unsigned width = 1;  ///< In bits; only VCD has wider ones.
+  /// How a vector's bits are numbered from the lowest on: 4 and 1 for [7:4], 3 and -1 for [0:3].
+  int lowest_index = 0;
+  int index_step = 1;
 };
 
 /// One bit of a channel.

@@ -16,45 +16,6 @@ constexpr std::size_t kMaxLanes = 256;
 /// Made-up addresses of functions start here, far from any firmware's code.
 constexpr std::uint64_t kFirstFunction = std::uint64_t{1} << 52;
 
-std::string full_name(const Channel& channel) {
-  return channel.scope.empty() ? channel.name : channel.scope + "." + channel.name;
-}
-
-std::string list_of(const std::vector<Channel>& channels) {
-  constexpr std::size_t kShown = 32;
-  std::vector<std::string> names;
-  for (const Channel& channel : channels) {
-    if (names.size() < kShown) names.push_back(channel.name);
-  }
-  return fmt::format("{}{}", fmt::join(names, ", "), channels.size() > kShown ? ", ..." : "");
-}
-
-/// By name, with or without its scope; then in any letter case; then by the number in its name.
-std::size_t find_channel(const std::vector<Channel>& channels, std::string_view spelling) {
-  const std::string wanted(text::trim(spelling));
-  const auto ways = {
-      +[](const Channel& c, const std::string& w) { return c.name == w || full_name(c) == w; },
-      +[](const Channel& c, const std::string& w) { return text::lower(c.name) == text::lower(w); },
-      +[](const Channel& c, const std::string& w) {
-        return !w.empty() && c.name.substr(c.name.find_last_not_of("0123456789") + 1) == w;
-      }};
-  for (const auto matches : ways) {
-    std::vector<std::size_t> found;
-    for (std::size_t i = 0; i < channels.size(); ++i) {
-      if (matches(channels[i], wanted)) found.push_back(i);
-    }
-    if (found.size() == 1) return found.front();
-    if (found.size() > 1) {
-      throw Error(
-          fmt::format("\"{}\" fits several channels, such as {} and {}\n"
-                      "Give the whole name of one.",
-                      wanted, full_name(channels[found[0]]), full_name(channels[found[1]])));
-    }
-  }
-  throw Error(fmt::format("the capture has no digital channel \"{}\"\nIt has: {}", wanted,
-                          list_of(channels)));
-}
-
 std::vector<std::string> split_list(std::string_view list) {
   std::vector<std::string> items;
   while (!list.empty()) items.emplace_back(text::trim(text::take_until(list, ",")));
@@ -63,43 +24,51 @@ std::vector<std::string> split_list(std::string_view list) {
 
 }  // namespace
 
-std::vector<Line> Pulses::choose(const std::vector<Channel>& channels,
-                                 std::uint64_t ticks_per_second) {
+/// The user's rate replaces the first that a capture states, and later ones keep their ratio to it.
+void Pulses::choose_rate(std::uint64_t stated) {
   Recording& recording = writer_.recording();
-  const std::uint64_t rate = options_.rate != 0 ? options_.rate : ticks_per_second;
+  const std::uint64_t rate = options_.rate != 0 ? options_.rate : stated;
   if (recording.lane_names.empty()) recording.ticks_per_second = rate;
   if ((rate == 0) != (recording.ticks_per_second == 0)) {
     throw Error(
         "only some of the captures give their sample rate, so their times do not add up\n"
         "Export them with their times, or give the rate that they share with --rate.");
   }
-  if (rate > recording.ticks_per_second) {
+  if (recording.first_rate == 0) recording.first_rate = stated;
+  if (stated > recording.first_rate) {
     throw Error(
         fmt::format("{} has finer times than the first capture, to which they would be "
                     "rounded\nGive the finest capture first.",
                     options_.path));
   }
-  if (rate != recording.ticks_per_second) {
-    factor_ = static_cast<long double>(recording.ticks_per_second) / rate;
+  if (stated != 0) factor_ = static_cast<long double>(recording.first_rate) / stated;
+  if (!options_.glitch.empty()) {
+    const auto own_rate = static_cast<std::uint64_t>(recording.ticks_per_second / factor_ + 0.5L);
+    glitch_ticks_ = Span::parse(options_.glitch).ticks(own_rate);
   }
-  if (!options_.glitch.empty()) glitch_ticks_ = Span::parse(options_.glitch).ticks(rate);
+}
+
+std::vector<Line> Pulses::choose(const std::vector<Channel>& channels,
+                                 std::uint64_t ticks_per_second) {
+  Recording& recording = writer_.recording();
+  choose_rate(ticks_per_second);
   for (const auto& [address, name] : recording.function_names) functions_[name] = address;
 
   for (std::string_view pin : options_.pins) {
-    const std::size_t channel = find_channel(channels, text::take_until(pin, "="));
-    if (channels[channel].width != 1) {
-      throw Error(fmt::format("{0} is {1} bits wide, so it is no pin\nUse --pin-group {0}.",
-                              channels[channel].name, channels[channel].width));
+    const Selection chosen = select(channels, text::take_until(pin, "="));
+    if (chosen.width != 1) {
+      throw Error(fmt::format(
+          "{0} is {1} bits wide, so it is no pin\nUse --pin-group {0}, or a bit: --pin '{0}[{2}]'.",
+          chosen.name, chosen.width, channels[chosen.lowest.channel].lowest_index));
     }
-    const std::string name(text::trim(pin).empty() ? channels[channel].name : text::trim(pin));
-    add_lane(channels, {channel}, channels[channel].name, {name});
+    const std::string name(text::trim(pin).empty() ? chosen.name : text::trim(pin));
+    add_lane({chosen}, chosen.name, {name});
   }
   for (std::string_view group : options_.pin_groups) {
     const std::string_view list = text::take_until(group, "=");
-    std::vector<std::size_t> members;
-    for (const std::string& each : split_list(list))
-      members.push_back(find_channel(channels, each));
-    add_lane(channels, members, std::string(list), split_list(group));
+    std::vector<Selection> members;
+    for (const std::string& each : split_list(list)) members.push_back(select(channels, each));
+    add_lane(members, std::string(list), split_list(group));
   }
   for (std::size_t i = 0;
        options_.pins.empty() && options_.pin_groups.empty() && i < channels.size(); ++i) {
@@ -107,7 +76,7 @@ std::vector<Line> Pulses::choose(const std::vector<Channel>& channels,
     const auto is_namesake = [&](const Channel& other) { return other.name == channels[i].name; };
     const bool is_unique = std::count_if(channels.begin(), channels.end(), is_namesake) == 1;
     const std::string name = is_unique ? channels[i].name : full_name(channels[i]);
-    add_lane(channels, {i}, name, {name});
+    add_lane({{name, {i}}}, name, {name});
   }
   if (lanes_.empty()) {
     throw Error(
@@ -116,23 +85,22 @@ std::vector<Line> Pulses::choose(const std::vector<Channel>& channels,
   }
   for (const std::string& list : options_.active_low) {
     for (const std::string& each : split_list(list)) {
-      const std::size_t channel = find_channel(channels, each);
+      const Selection low = select(channels, each);
       for (std::size_t i = 0; i < lines_.size(); ++i) {
-        if (lines_[i].channel == channel) inverted_ |= std::uint64_t{1} << i;
+        if (low.holds(lines_[i])) inverted_ |= std::uint64_t{1} << i;
       }
     }
   }
   return lines_;
 }
 
-void Pulses::add_lane(const std::vector<Channel>& channels, const std::vector<std::size_t>& members,
-                      std::string name, std::vector<std::string> names) {
+void Pulses::add_lane(const std::vector<Selection>& members, std::string name,
+                      std::vector<std::string> names) {
   Lane lane{std::move(name), std::move(names)};
-  for (const std::size_t channel : members) {
-    for (unsigned bit = 0; bit < channels[channel].width && lane.lines.size() <= kMaxGroupBits;
-         ++bit) {
+  for (const Selection& member : members) {
+    for (unsigned bit = 0; bit < member.width && lane.lines.size() <= kMaxGroupBits; ++bit) {
       lane.lines.push_back(lines_.size());
-      lines_.push_back({channel, bit});
+      lines_.push_back({member.lowest.channel, member.lowest.bit + bit});
     }
   }
   if (lane.lines.empty() || lane.lines.size() > kMaxGroupBits || lines_.size() > kMaxLines) {

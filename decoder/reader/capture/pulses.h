@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "reader/capture/capture.h"
+#include "reader/capture/channel_names.h"
 #include "reader/event_writer.h"
 #include "reader/reader_options.h"
 
@@ -45,8 +46,9 @@ class Pulses final : public LevelSink {
     std::uint8_t number = 0;
   };
 
-  void add_lane(const std::vector<Channel>& channels, const std::vector<std::size_t>& members,
-                std::string name, std::vector<std::string> names);
+  void choose_rate(std::uint64_t stated);
+  void add_lane(const std::vector<Selection>& members, std::string name,
+                std::vector<std::string> names);
   std::uint8_t number_lane(const std::string& name);
   std::uint64_t reported(std::uint64_t time);
   void settle(std::uint64_t time);

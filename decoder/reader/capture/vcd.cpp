@@ -40,7 +40,7 @@ class VcdParser final : public Parser {
   void read_line(std::string_view line) {
     // sigrok-cli puts the values of analog channels, as "A0: 1.00 V", among the changes.
     if (!declaring_ && line.find(": ") != line.npos && line.find_first_of("#$") == line.npos &&
-        !is_change(line)) {
+        std::string_view("01xXzZbBrR").find(line.front()) == line.npos) {
       return;
     }
     while (!line.empty()) {
@@ -49,8 +49,15 @@ class VcdParser final : public Parser {
     }
   }
 
-  static bool is_change(std::string_view word) {
-    return std::string_view("01xXzZbBrR").find(word.front()) != std::string_view::npos;
+  /// VHDL simulators add U, W, L, H and - to the standard's four.
+  static bool is_level(char letter) {
+    return std::string_view("01xXzZuUwWlLhH-").find(letter) != std::string_view::npos;
+  }
+
+  /// L and H are levels that a resistor holds.
+  static char strong(char level) {
+    if (level == 'l' || level == 'L') return '0';
+    return level == 'h' || level == 'H' ? '1' : level;
   }
 
   void read_word(std::string_view word) {
@@ -143,11 +150,24 @@ class VcdParser final : public Parser {
                       lines_.line()));
     }
     if (words_[0].starts_with("real") || words_[0] == "event" || words_[0] == "string") return;
-    std::string name = joined(3, " ");
-    if (*width > 1 && name.ends_with(']')) name = name.substr(0, name.rfind('['));
+    Channel channel{joined(3, " "), scope_, *width};
+    take_range(channel);
     count_declared(scope_.size());
-    channels_.push_back({name, scope_, *width});
+    channels_.push_back(std::move(channel));
     codes_.push_back(words_[2]);
+  }
+
+  /// Takes "[7:4]" off the name. An index, as in "memory[3]", stays.
+  static void take_range(Channel& channel) {
+    const std::size_t open = channel.name.rfind('[');
+    if (open == std::string::npos || !channel.name.ends_with(']')) return;
+    std::string_view range(&channel.name[open + 1], channel.name.size() - open - 2);
+    const auto highest = text::number<int>(text::take_until(range, ":"));
+    const auto lowest = text::number<int>(range);
+    if (!highest || !lowest) return;
+    channel.lowest_index = *lowest;
+    channel.index_step = *highest < *lowest ? -1 : 1;
+    channel.name.resize(open);
   }
 
   void set_timescale(std::string_view scale) {
@@ -174,7 +194,7 @@ class VcdParser final : public Parser {
       advance(word);
     } else if (std::string_view("bBrRsS").find(word.front()) != std::string_view::npos) {
       vector_ = word.substr(1);
-    } else if (is_change(word) && word.size() > 1) {
+    } else if (is_level(word.front()) && word.size() > 1) {
       change(word.substr(0, 1), word.substr(1));
     } else {
       sink_.damaged(fmt::format("line {}: \"{:.40}\" is no value change", lines_.line(), word));
@@ -203,9 +223,10 @@ class VcdParser final : public Parser {
     if (found == uses_.end() || value.empty()) return;
     timed_ = true;
     // A short value is extended to the left with zeros, or with its own x or z.
-    const char fill = value.front() == '1' ? '0' : value.front();
+    const char fill = strong(value.front()) == '1' ? '0' : value.front();
     for (const Use& use : found->second) {
-      levels_.set(use.line, use.bit < value.size() ? value[value.size() - 1 - use.bit] : fill);
+      const char level = use.bit < value.size() ? value[value.size() - 1 - use.bit] : fill;
+      levels_.set(use.line, strong(level));
     }
   }
 

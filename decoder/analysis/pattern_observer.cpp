@@ -1,0 +1,73 @@
+#include "analysis/pattern_observer.h"
+
+#include <algorithm>
+#include <functional>
+
+namespace tickprof {
+
+bool PatternObserver::is_named(ContextId context, bool (EventPattern::*is_of_kind)() const) const {
+  return std::any_of(patterns_.begin(), patterns_.end(), [&](const EventPattern& each) {
+    return (each.*is_of_kind)() && each.names_context(model_, context);
+  });
+}
+
+bool PatternObserver::needs_task_names() const {
+  return std::any_of(patterns_.begin(), patterns_.end(), std::mem_fn(&EventPattern::is_of_task));
+}
+
+void PatternObserver::on_exit(const Call& call) {
+  if (call.how_started == CallStart::kUnknown &&
+      is_named(call.context, &EventPattern::is_of_interrupt)) {
+    forget_stretch();
+  }
+  test(call, call.end);
+}
+
+void PatternObserver::on_switch(const Switch& change) {
+  if (change.to == kNoContext || model_.contexts[change.to].kind != ContextKind::kInterrupt) {
+    threads_[change.core] = change.to;
+  }
+  test(change, change.at);
+}
+
+void PatternObserver::on_event(const Event& event, ContextId /*context*/, Moment at) {
+  if (event.kind == EventKind::kTaskReady || event.kind == EventKind::kTaskSwitch) {
+    const ContextId task = model_.contexts.thread(event.core, event.subject);
+    if (!is_named(task, &EventPattern::is_of_task)) {
+      passed_over_.insert(task);
+    }
+    if (event.kind == EventKind::kTaskSwitch) {
+      threads_[event.core] = task;
+    } else if (std::any_of(threads_.begin(), threads_.end(),
+                           [&](const auto& core) { return core.second == task; })) {
+      return;  // A kernel may report the running task as ready, when its priority changes.
+    }
+  }
+  test(event, at);
+}
+
+void PatternObserver::on_background(const Event& event, ContextId context, Moment at) {
+  on_event(event, context, at);
+}
+
+void PatternObserver::on_finish() {
+  for (const ContextId task : passed_over_) {
+    if (is_named(task, &EventPattern::is_of_task)) {
+      model_.contexts.warn_of_late_name(task, model_.recording.warnings);
+    }
+  }
+}
+
+void PatternCadence::on_match(std::size_t /*pattern*/, Moment at) {
+  ++recurrence_.count;
+  recurrence_.cadence.tick(at.raw, stretch_);
+}
+
+void PatternCadence::end_stretch(Moment at) {
+  if (const auto since = recurrence_.cadence.open_since(stretch_++)) {
+    cut_short_.add(ticks_between(*since, at.raw), *since);
+  }
+  before_stretch_ = recurrence_;
+}
+
+}  // namespace tickprof

@@ -1,0 +1,65 @@
+#include "reader/totals_table.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace tickprof {
+namespace {
+
+void warn_of(const format::TotalsLossRecord& loss, Warnings& warnings) {
+  const auto warn = [&](const char* code, std::uint64_t calls, const char* cause, const char* fix) {
+    if (calls != 0) {
+      warnings.add(code, fmt::format("{} call(s) were not counted because {}\nGive "
+                                     "tickprof_start_totals() {}.",
+                                     calls, cause, fix));
+    }
+  };
+  warn("totals-table-full", loss.table_full, "the table was full", "a larger buffer");
+  warn("totals-too-deep", loss.too_deep, "they were nested too deep; their time is their caller's",
+       "a greater depth");
+  warn("totals-no-stack", loss.no_stack, "their task or interrupt found no stack", "more contexts");
+  if (loss.out_of_order != 0) {
+    warnings.add(
+        "stacks-broken",
+        fmt::format("{} exit(s) did not match the call stack; the frames above were closed "
+                    "there\nIf tasks switch unrecorded, add the RTOS adapter (docs/rtos.md).",
+                    loss.out_of_order));
+  }
+}
+
+}  // namespace
+
+bool TotalsTable::take(format::RecordKind kind, Words payload) {
+  if (kind == format::kTotals && !payload.empty()) {
+    rows_[payload[0]] = read_as<format::TotalsRecord>(payload, 1);
+  } else if (kind == format::kTotalsLoss) {
+    loss_ = read_as<format::TotalsLossRecord>(payload, 1);
+  }
+  return kind == format::kTotals || kind == format::kTotalsLoss;
+}
+
+std::vector<format::TotalsRecord> TotalsTable::close(const TimeScale& scale, Recording& recording) {
+  const auto reported = [&](std::int64_t ticks) {
+    return static_cast<std::int64_t>(scale.scaled(std::max<std::int64_t>(ticks, 0)));
+  };
+  std::vector<format::TotalsRecord> rows;
+  for (auto [address, row] : std::exchange(rows_, {})) {
+    const auto whole_calls = static_cast<std::int64_t>(static_cast<std::uint64_t>(row.total) +
+                                                       static_cast<std::uint64_t>(row.inner));
+    row.self = reported(row.self);
+    row.total = reported(row.total);
+    row.min = reported(row.min);
+    row.max = reported(row.max);
+    row.inner = reported(whole_calls) - row.total;
+    recording.events += row.calls + exits_of(row);
+    recording.has_totals = true;
+    rows.push_back(row);
+  }
+  recording.lost_events += 2 * (loss_.table_full + loss_.too_deep + loss_.no_stack);
+  warn_of(std::exchange(loss_, {}), recording.warnings);
+  return rows;
+}
+
+}  // namespace tickprof

@@ -1,0 +1,202 @@
+// What the start and the end of a log, a window and --context do to figures and verdicts. The logs
+// are written by hand, at a microsecond a tick.
+
+#include <gtest/gtest.h>
+#include <tickprof/kernel_event.h>
+#include <tickprof/log_format.h>
+
+#include "realtime/scenarios.h"
+#include "support/log_writer.h"
+#include "support/stored_firmware.h"
+
+namespace tickprof::test {
+namespace {
+
+constexpr uint32_t kWorker = 1;
+constexpr uint32_t kOther = 2;
+constexpr uint32_t kSysTick = 15;
+
+class Edges : public testing::Test {
+ protected:
+  void call(const char* function, uint32_t after, uint32_t ticks) {
+    log_.enter(stored_address(function), after);
+    log_.leave(stored_address(function), ticks);
+  }
+
+  void name_tasks() {
+    log_.annex(format::kTaskName, {kWorker, 'w'});
+    log_.annex(format::kTaskName, {kOther, 'o'});
+  }
+
+  /// `w` becomes ready, and runs `after` that for 10 ticks.
+  void wake_worker(uint32_t after) {
+    log_.record(format::kTaskReady, {kWorker}, 100);
+    log_.record(format::kTaskSwitch, {kWorker}, after);
+    log_.record(format::kKernelEvent, {kWorker, TICKPROF_KERNEL_WAIT}, 10);
+    log_.record(format::kTaskSwitch, {kOther}, 0);
+  }
+
+  void finish(uint32_t after = 0) {
+    run_ = {.elf = stored_firmware().elf, .log = scratch_file("log", log_.finish(after))};
+  }
+
+  /// The row of the only bound.
+  Json verdict(const std::string& limits, Strings options = {}) const {
+    append(options, {run_.elf, run_.log, "--limits", scratch_file("limits.toml", limits),
+                     "--format", "json"});
+    options.insert(options.begin(), "assert");
+    return Json::parse(run_tickprof(options).out)["limits"].at(0);
+  }
+
+  LogWriter log_;
+  FirmwareRun run_;
+};
+
+constexpr const char* kWakeLimit = "[[latency]]\nstart='ready:w'\nend='task:w'\nmax='50us'";
+
+TEST_F(Edges, APeriodThatNeverEndsIsToldOrBreachesItsLimit) {
+  for (int i = 0; i < 3; ++i) call("control", 990, 10);
+  finish(50000);
+  const std::string period = "[[period]]\nof='entry:control'\n";
+  const Json lenient = verdict(period + "max='1ms'");
+  EXPECT_EQ(lenient["result"], "pass");
+  EXPECT_PRED2(contains, lenient["reason"].dump(), "until_end");
+  EXPECT_TRUE(verdict(period + "max='1ms'", {"--to", "3900"})["reason"].is_null());
+  for (const char* bound : {"max='1ms'", "jitter='5us'"}) {
+    EXPECT_EQ(verdict(period + "until_end=true\n" + bound)["result"], "fail") << bound;
+  }
+}
+
+TEST_F(Edges, ALimitIsNotRoundedToTheTick) {
+  call("control", 1, 2);
+  finish();
+  const Strings slow{"--rate", "32768"};
+  EXPECT_EQ(verdict("[[function]]\nname='control'\nmax='61us'", slow)["result"], "fail");
+  EXPECT_EQ(verdict("[[function]]\nname='control'\nmax='62us'", slow)["result"], "pass");
+}
+
+TEST_F(Edges, ATasksLatencyIsSeenFromAnyContextAndBeforeItsName) {
+  log_.record(format::kTaskSwitch, {kOther});
+  wake_worker(900);
+  name_tasks();
+  wake_worker(10);
+  finish();
+  for (const Strings& options : {Strings{}, Strings{"--context", "w"}}) {
+    EXPECT_EQ(verdict(kWakeLimit, options)["measured_ticks"], 900);
+  }
+  const ProcessResult piped =
+      run_tickprof({"assert", run_.elf, "-", "--limits", scratch_file("limits.toml", kWakeLimit)},
+                   {.input = read_file(run_.log)});
+  EXPECT_EQ(piped.status, 1);
+  EXPECT_PRED2(contains, piped.err, "[context-named-late]");
+}
+
+TEST_F(Edges, ARunningTaskDoesNotBecomeReady) {
+  name_tasks();
+  log_.record(format::kTaskSwitch, {kWorker});
+  log_.record(format::kTaskReady, {kWorker});
+  log_.record(format::kTaskSwitch, {kOther});
+  wake_worker(10);
+  finish();
+  EXPECT_EQ(verdict(kWakeLimit)["measured_ticks"], 10);
+}
+
+TEST_F(Edges, StarvationThatLastsToTheEndShows) {
+  name_tasks();
+  log_.record(format::kTaskSwitch, {kWorker});
+  log_.record(format::kKernelEvent, {9, TICKPROF_KERNEL_MUTEX | TICKPROF_KERNEL_BLOCK_ON_RECEIVE});
+  log_.record(format::kKernelEvent, {kWorker, TICKPROF_KERNEL_WAIT}, 0);
+  log_.record(format::kTaskSwitch, {kOther}, 0);
+  log_.record(format::kTaskReady, {kWorker}, 100);
+  finish(90000);
+  const Json json = ask("contexts", run_);
+  EXPECT_ROW(json["contexts"], {"name" : "w", "latency_max_ticks" : 90000});
+  EXPECT_ROW(json["waits"], {"task" : "w", "max_ticks" : 90100});
+}
+
+TEST_F(Edges, AHandlerThatWasRunningAtTheStartRanOnce) {
+  log_.set_exception(kSysTick);
+  for (int tick = 0; tick < 4; ++tick) {
+    if (tick != 0) log_.enter(stored_address("control"), 900);
+    for (int callee = 0; callee < 3; ++callee) call("filter", 10, 20);
+    log_.leave(stored_address("control"), 10);
+  }
+  finish();
+  const Json json = ask("contexts", run_);
+  const Json tick = row(json["contexts"], {{"kind", "interrupt"}});
+  EXPECT_ROW(
+      Json::array({tick}),
+      {"runs" : 4, "run_mean_ticks" : 100, "period_min_ticks" : 1000, "starts_in" : "control"});
+  EXPECT_EQ(json["preemptions"][0]["count"], 4);
+  const std::string start = "interrupt:" + tick["name"].get<std::string>();
+  EXPECT_EQ(verdict("[[period]]\nof='" + start + "'\nmin='1ms'")["result"], "pass");
+  EXPECT_EQ(ask("latency", run_, {"--start", start, "--end", start})["latency"]["min_ticks"], 1000);
+}
+
+TEST_F(Edges, ASharePassesOnlyIfTheLogCanShowIt) {
+  for (const uint32_t exception : {0U, kSysTick}) {
+    log_.record(format::kSample, {stored_address("filter"), 0, exception}, 100);
+  }
+  finish();
+  EXPECT_EQ(verdict("[[cpu]]\ncontext='main'\nmin='90%'")["result"], "inconclusive");
+
+  const Path totals = source_path("tests/compat/format-1/totals.tplog");
+  for (const char* command : {"tree", "contexts"}) {
+    const ProcessResult result = run_tickprof({command, run_.elf, totals});
+    EXPECT_EQ(result.status, 2);
+    EXPECT_PRED2(contains, result.err, "only totals");
+  }
+  EXPECT_PRED2(contains, run_tickprof_ok({"tree", run_.elf, run_.log, totals}).err,
+               "totals-left-out");
+}
+
+TEST_F(Edges, AStateHoldsFromBeforeTheWindowAndFromOtherContexts) {
+  const uint32_t name = stored_address("copy_region") + 2;
+  log_.record(format::kState, {name, 1}, 0);
+  log_.set_exception(kSysTick);
+  log_.record(format::kState, {name, 0}, 3000);
+  finish(1000);
+  const Json late = ask("data", run_, {"--from", "1000"})["states"];
+  EXPECT_ROW(late, {"value" : 1, "entries" : 0, "ticks" : 2000});
+  EXPECT_ROW(late, {"value" : 0, "entries" : 1, "ticks" : 1000});
+  EXPECT_ROW(ask("data", run_, {"--context", "main"})["states"], {"value" : 1, "ticks" : 3000});
+}
+
+TEST_F(Edges, ANameThatIsStoredTwiceHasOneTrack) {
+  const Firmware firmware = build_firmware(
+      {.sources = {scratch_file("main.c",
+                                "const char a[] = \"mode\", b[] = \"mode\"; const char* volatile p;"
+                                "int main(void) { p = a; p = b; }")},
+       .instrument = false,
+       .runtime = Runtime::kNone});
+  for (const char* copy : {"a", "b"}) {
+    const auto name = static_cast<uint32_t>(firmware.symbol(copy).address);
+    log_.record(format::kState, {name, name});
+  }
+  finish(10);
+  const std::string trace =
+      run_tickprof_ok({"export", "--format", "chrome", "-o", "-", firmware.elf, run_.log}).out;
+  EXPECT_EQ(trace.find("\"mode\""), trace.rfind("\"mode\""));
+  EXPECT_PRED2(contains, trace, "\"mode\"");
+}
+
+TEST_F(Edges, ACallFromBeforeTheWindowHasNoTimeOfEntry) {
+  log_.enter(stored_address("control"));
+  call("filter", 3000, 10);
+  finish();
+  const Json ending = ask("crash", run_, {"--from", "1000"})["endings"][0];
+  EXPECT_TRUE(ending["stacks"][0]["frames"][0]["before_end_ticks"].is_null());
+  EXPECT_EQ(ending["last_calls"].size(), 2);
+}
+
+TEST_F(Edges, SamplesInACallFromBeforeTheLogAreItsOwn) {
+  log_.record(format::kSample, {stored_address("control"), 0, 0});
+  log_.leave(stored_address("control"));
+  finish();
+  const Json nodes = ask("tree", run_)["nodes"];
+  EXPECT_EQ(nodes.size(), 2) << nodes;
+  EXPECT_EQ(nodes.back()["samples"], 1);
+}
+
+}  // namespace
+}  // namespace tickprof::test
