@@ -130,9 +130,12 @@ TEST(Totals, AreConvertedToTheFirstLogsRate) {
 }
 
 TEST(Totals, OutlastTheLossOfTheLogsEnd) {
-  const std::string log = totals({}, 10, 100);
-  const Report result = report({stored_firmware().elf, file(log.substr(0, log.size() - 8))});
-  EXPECT_EQ(function(result, "control").total_ticks, 1000);
+  const LogWords row{
+      format::record_word(format::kTotals, 5), stored_address("control") | 1, 10, 0, 1000, 0};
+  const std::string log =
+      log_frame(format::kSessionFrame, LogWords(6)) + log_frame(format::kAnnexFrame, row);
+  const Report result = report({stored_firmware().elf, file(log)});
+  EXPECT_EQ(function(result, "control").self_ticks, 1000);
   EXPECT_TRUE(has_warning(result, "log-cut"));
 }
 
