@@ -123,7 +123,7 @@ function(_tickprof_add_shims target names_variable)
     endif()
     list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
     # The shim may be in a library that the linker has passed by the time it is needed.
-    target_link_options(${target} PUBLIC ${wrapped} "LINKER:--undefined=__wrap_${name}")
+    _tickprof_add_link_options(${target} ${wrapped} "LINKER:--undefined=__wrap_${name}")
     # After a jump, the return address would name the line that called the caller.
     target_compile_options(${target} PRIVATE
                            "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-optimize-sibling-calls>")

@@ -41,6 +41,8 @@ function(_tickprof_plugin_options out target language plugin rule_files)
     file(MD5 "${file}" stamp)
     list(APPEND arguments "exclude-file=${file}" "stamp=${stamp}")
   endforeach()
+  set(plain_names ${arg_CALL_SITES})
+  list(FILTER plain_names INCLUDE REGEX "^[A-Za-z0-9_]+$")
   list(TRANSFORM arg_CALL_SITES PREPEND "call-site=")
   list(APPEND arguments ${arg_CALL_SITES})
 
@@ -49,13 +51,15 @@ function(_tickprof_plugin_options out target language plugin rule_files)
     set(options -finstrument-functions "-fplugin=${plugin}" ${arguments})
     if(arg_AFTER_INLINING OR arg_CALL_SITES)
       # With LTO, inlining and so the probing happen during the link.
-      target_link_options(${target} PUBLIC "-fplugin=${plugin}")
+      _tickprof_add_link_options(${target} "-fplugin=${plugin}")
     endif()
   else()
     list(TRANSFORM arguments REPLACE "^(.+)$" "SHELL:-mllvm \"-tickprof=\\1\"")
+    # Or a call of a function such as sinf is an operation by the time that the plugin looks.
+    list(TRANSFORM plain_names PREPEND "-fno-builtin-")
     # -g: the plugin learns a function's file from its debug information.
     set(options -finstrument-functions-after-inlining -g "-fplugin=${plugin}"
-                "-fpass-plugin=${plugin}" ${arguments})
+                "-fpass-plugin=${plugin}" ${arguments} ${plain_names})
   endif()
   set(${out} "${options}" PARENT_SCOPE)
 endfunction()

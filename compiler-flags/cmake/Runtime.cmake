@@ -37,8 +37,15 @@ function(_tickprof_add_runtime)
 
   # Source properties belong to the directory of the target that compiles the source, and settings
   # may be made after find_package(), so both wait until the whole project has been read.
-  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL
-                 _tickprof_prepare_directory "${CMAKE_SOURCE_DIR}")
+  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _tickprof_prepare_project)
+endfunction()
+
+function(_tickprof_prepare_project)
+  _tickprof_prepare_directory("${CMAKE_SOURCE_DIR}")
+  get_property(executables GLOBAL PROPERTY _TICKPROF_EXECUTABLES)
+  foreach(executable IN LISTS executables)
+    _tickprof_take_from_libraries(${executable})
+  endforeach()
 endfunction()
 
 # Each setting comes from the target's own definitions, else its property, else the variable.
@@ -91,6 +98,7 @@ function(_tickprof_prepare_directory directory)
       list(APPEND executables ${target})
     endif()
   endforeach()
+  set_property(GLOBAL APPEND PROPERTY _TICKPROF_EXECUTABLES ${executables})
   _tickprof_language(language "${directory}")
   if(NOT executables OR NOT language)
     return()

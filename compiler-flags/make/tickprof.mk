@@ -18,7 +18,9 @@ _tp_empty :=
 _tp_space := $(_tp_empty) $(_tp_empty)
 _tp_comma := ,
 _tp_quote = '$(subst ','\'',$1)'
-_tp_is_on = $(filter-out 0 OFF off NO no FALSE false,$1)
+_tp_yes := ON On on TRUE True true YES Yes yes
+_tp_no := 0 OFF Off off NO No no FALSE False false
+_tp_is_on = $(filter-out $(_tp_no),$1)
 _tp_exists = $(wildcard $(subst $(_tp_space),\$(_tp_space),$1))
 # MAKEFILE_LIST does not mark where a path with spaces begins: take its longest tail that exists.
 _tp_tail = $(if $1,$(if $(call _tp_exists,$1),$1,$(call _tp_tail,$(wordlist 2,$(words $1),$1))))
@@ -40,7 +42,7 @@ _tp_bare_arm := $(and $(filter arm% thumb%,$(_tp_machine)),$(findstring -eabi,$(
 
 _tp_settings := $(sort $(call _tp_ask,grep -rh '/// Setting: ' runtime/include hal/include \
   | sed 's/.*Setting: \(TICKPROF_[A-Z0-9_]*\).*/\1/'))
-_tp_value = $(if $(filter ON on TRUE true YES yes,$1),1,$(if $(call _tp_is_on,$1),$(strip $1),0))
+_tp_value = $(if $(filter $(_tp_yes),$1),1,$(if $(call _tp_is_on,$1),$(strip $1),0))
 _tp_cppflags := -isystem $(call _tp_in_root,runtime/include) -isystem $(call _tp_in_root,hal/include) \
   $(foreach name,$(filter TICKPROF_%,$(_tp_settings)),$(if $($(name)),$(call _tp_quote,-D$(name)=$(call _tp_value,$($(name))))))
 _tp_sources := $(call _tp_ask,echo runtime/src/*.cpp hal/src/*.cpp $(if $(_tp_bare_arm),hal/wrap/unwind.cpp))
@@ -60,6 +62,8 @@ endif
 
 # ---- Probes
 
+$(foreach name,TICKPROF_AFTER_INLINING TICKPROF_NO_PLUGIN,$(if $(filter-out 1 $(_tp_yes) $(_tp_no),$($(name))),\
+  $(error tickprof: $(name) must be 1 or 0, not $($(name)))))
 _tp_late := $(call _tp_is_on,$(TICKPROF_AFTER_INLINING))
 ifneq ($(if $(_tp_late),,$(TICKPROF_MIN_SIZE)),)
   $(error tickprof: TICKPROF_MIN_SIZE needs TICKPROF_AFTER_INLINING=1)
@@ -101,8 +105,10 @@ else
 endif
 
 # -fno-tree-ter: or the last soft-float calls of a function move past its exit probe.
+# -fno-builtin: or a call of a function such as sinf is an operation before the plugin looks.
 # -fno-optimize-sibling-calls: after a jump, a shim would name the line that called the caller.
 _tp_probes := $(strip $(_tp_probes) $(if $(_tp_clang)$(_tp_late),,-fno-tree-ter) \
+  $(if $(_tp_clang),$(foreach name,$(_tp_calls),$(call _tp_quote,-fno-builtin-$(name)))) \
   $(if $(_tp_shims),-fno-optimize-sibling-calls))
 
 # ---- Rules. Names carry a checksum of all that went into them, so any change causes a rebuild.

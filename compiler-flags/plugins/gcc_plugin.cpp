@@ -185,13 +185,28 @@ void probe_function(function* fun) {
                                build_probe(kEnterHook, fun->decl, fun->function_start_locus));
 }
 
-void probe_call_sites(function* fun, const CallSites& names) {
+/// A call keeps its probes when it is inlined into a function that is not to be instrumented.
+bool is_named(function* fun, gcall* call, tree callee) {
+  tree names = get_mark(fun->decl, kCallSitesMark);
+  for (tree block = gimple_block(call);
+       names == NULL_TREE && block != NULL_TREE && TREE_CODE(block) == BLOCK;
+       block = BLOCK_SUPERCONTEXT(block)) {
+    tree origin = block_ultimate_origin(block);
+    if (origin != NULL_TREE && TREE_CODE(origin) == FUNCTION_DECL) {
+      names = get_mark(origin, kCallSitesMark);
+    }
+  }
+  return names != NULL_TREE && CallSites(TREE_STRING_POINTER(names)).has(symbol_of(callee));
+}
+
+/// Returns whether there were any.
+bool probe_call_sites(function* fun) {
   std::vector<gcall*> calls;
   for_each_statement(fun, [&](gimple* statement) {
     auto* call = dyn_cast<gcall*>(statement);
     tree callee = call != nullptr ? gimple_call_fndecl(call) : NULL_TREE;
     if (callee != NULL_TREE && (gimple_call_flags(call) & ECF_RETURNS_TWICE) == 0 &&
-        !gimple_call_must_tail_p(call) && names.has(symbol_of(callee))) {
+        !gimple_call_must_tail_p(call) && is_named(fun, call, callee)) {
       calls.push_back(call);
     }
   });
@@ -208,6 +223,7 @@ void probe_call_sites(function* fun, const CallSites& names) {
       gsi_insert_on_edge_immediate(returned, exit);
     }
   }
+  return !calls.empty();
 }
 
 class ProbePass : public gimple_opt_pass {
@@ -216,10 +232,8 @@ class ProbePass : public gimple_opt_pass {
 
   unsigned execute(function* fun) override {
     tree min_size = get_mark(fun->decl, kMinSizeMark);
-    tree names = get_mark(fun->decl, kCallSitesMark);
     const bool probed = min_size != NULL_TREE && is_worth_probing(fun, tree_to_uhwi(min_size));
-    if (!probed && names == NULL_TREE) return 0;
-    if (names != NULL_TREE) probe_call_sites(fun, CallSites(TREE_STRING_POINTER(names)));
+    if (!probe_call_sites(fun) && !probed) return 0;
     if (probed) probe_function(fun);
     mark_virtual_operands_for_renaming(fun);
     return TODO_update_ssa_only_virtuals;

@@ -14,9 +14,10 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/EntryExitInstrumenter.h>
+
+#include <filesystem>
 
 #include "policy.h"
 
@@ -29,15 +30,40 @@ constexpr const char* kCallSitesMark = "tickprof-call-sites";
 // NOLINTNEXTLINE(cert-err58-cpp, *-non-const-global-variables): how LLVM takes options
 llvm::cl::list<std::string> arguments("tickprof", llvm::cl::desc("KEY[=VALUE] for tickprof"));
 
+std::string path_of(const llvm::DIScope& scope) {
+  return normal_path(
+      (std::filesystem::path(scope.getDirectory().str()) / scope.getFilename().str()).string());
+}
+
 std::string file_of(const llvm::Function& function) {
   const llvm::DISubprogram* source = function.getSubprogram();
-  if (source == nullptr) return function.getParent()->getSourceFileName();
-  if (llvm::sys::path::is_absolute(source->getFilename())) return source->getFilename().str();
-  return (source->getDirectory() + "/" + source->getFilename()).str();
+  // The module knows its own file's real path, which -ffile-prefix-map hides from the rest.
+  if (source == nullptr ||
+      (source->getUnit() != nullptr && path_of(*source) == path_of(*source->getUnit()))) {
+    return function.getParent()->getSourceFileName();
+  }
+  return path_of(*source);
 }
 
 std::string symbol_of(const llvm::Value& function) {
   return llvm::GlobalValue::dropLLVMManglingEscape(function.getName()).str();
+}
+
+bool is_named(const llvm::CallBase& call, const CallSites& names) {
+  const llvm::Value* callee = call.getCalledOperand()->stripPointerCasts();
+  return llvm::isa<llvm::GlobalValue>(callee) && names.has(symbol_of(*callee));
+}
+
+/// The mark on the function is for calls that become direct later. One on a call stays with it when
+/// it is inlined into a function that is not to be instrumented.
+void mark_call_sites(llvm::Function& function, const CallSites& names) {
+  function.addFnAttr(kCallSitesMark, names.text());
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    if (call != nullptr && is_named(*call, names)) {
+      call->addFnAttr(llvm::Attribute::get(function.getContext(), kCallSitesMark));
+    }
+  }
 }
 
 void choose(llvm::Function& function, Policy& policy) {
@@ -48,8 +74,7 @@ void choose(llvm::Function& function, Policy& policy) {
 
   const Verdict verdict = policy.judge(symbol_of(function), file_of(function));
   if (verdict == Verdict::kUntouchable) return;
-  const std::string& names = policy.call_sites().text();
-  if (!names.empty()) function.addFnAttr(kCallSitesMark, names);
+  if (!policy.call_sites().text().empty()) mark_call_sites(function, policy.call_sites());
   // A C99 `inline` or `extern template` body may have no address that a probe could name.
   if (verdict == Verdict::kExcluded || function.hasAvailableExternallyLinkage()) return;
   if (policy.after_inlining()) {
@@ -129,7 +154,7 @@ void probe_function(llvm::Function& function) {
 
 void probe_call_sites(llvm::Function& function) {
   const CallSites names(function.getFnAttribute(kCallSitesMark).getValueAsString().str());
-  llvm::SmallVector<std::pair<llvm::CallBase*, llvm::Value*>> calls;
+  llvm::SmallVector<llvm::CallBase*> calls;
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     if (call == nullptr || call->isMustTailCall() || call->isInlineAsm() ||
@@ -137,12 +162,14 @@ void probe_call_sites(llvm::Function& function) {
         call->hasFnAttr(llvm::Attribute::ReturnsTwice)) {
       continue;
     }
-    llvm::Value* callee = call->getCalledOperand()->stripPointerCasts();
-    if (llvm::isa<llvm::GlobalValue>(callee) && names.has(symbol_of(*callee))) {
-      calls.emplace_back(call, callee);
+    if (call->getAttributes().hasFnAttr(kCallSitesMark) || is_named(*call, names)) {
+      calls.push_back(call);
     }
   }
-  for (const auto& [call, callee] : calls) {
+  for (llvm::CallBase* call : calls) {
+    llvm::Value* callee = call->getCalledOperand()->stripPointerCasts();
+    call->setAttributes(
+        call->getAttributes().removeFnAttribute(function.getContext(), kCallSitesMark));
     insert_probe(kCallEnterHook, callee, call, call->getDebugLoc());
     llvm::Instruction* next = call->getNextNode();
     if (auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(call)) {
@@ -207,7 +234,7 @@ struct ProbePass : llvm::PassInfoMixin<ProbePass> {
                                      llvm::FunctionAnalysisManager& analyses) {
     const auto& target = analyses.getResult<llvm::TargetIRAnalysis>(function);
     const bool probed = function.hasFnAttribute(kMinSizeMark) && is_worth_probing(function, target);
-    if (function.hasFnAttribute(kCallSitesMark)) probe_call_sites(function);
+    probe_call_sites(function);
     if (probed) probe_function(function);
     if (!function.hasOptNone() && function.getParent()->getDataLayout().getPointerSize() == 4) {
       keep_helpers_between_probes(function, target);

@@ -61,13 +61,7 @@ std::string demangle(const std::string& name) {
   return tidy(result);
 }
 
-}  // namespace
-
-Names names_of(const std::string& symbol) {
-  const std::string linkage = symbol.substr(0, symbol.find('.'));
-  if (!is_mangled(linkage)) return {linkage, linkage, linkage, linkage};
-
-  const std::string full = demangle(linkage);
+Names split_signature(const std::string& linkage, const std::string& full) {
   const size_t parameters = find_parameters(full);
   const size_t name_end = std::min(parameters, find_operator(full));
   size_t start = 0;  // past the return type, which only templates have
@@ -87,8 +81,38 @@ Names names_of(const std::string& symbol) {
           plain + full.substr(name_end, parameters - name_end)};
 }
 
+/// The length of the folders at the start of `path` that `project` lies in too.
+size_t shared_folders(const std::string& path, const std::string& project) {
+  const std::string folder = project + '/';
+  const auto end = std::mismatch(path.begin(), path.end(), folder.begin(), folder.end()).first;
+  const size_t slash = std::string_view(path).substr(0, end - path.begin()).rfind('/');
+  return slash == kNone ? 0 : slash;
+}
+
+bool fits_a_part(const std::string& glob, const std::string& path, size_t least) {
+  const int flags = glob.find("**") == kNone ? FNM_PATHNAME : 0;
+  const bool absolute = glob.front() == '/';
+  for (size_t end = path.size(); end != kNone && end > least; end = path.rfind('/', end - 1)) {
+    const std::string head = path.substr(0, end);
+    if (absolute && (head == glob || fnmatch(glob.c_str(), head.c_str(), flags) == 0)) return true;
+    for (size_t slash = 0; !absolute && slash != kNone; slash = head.find('/', slash + 1)) {
+      if (fnmatch(glob.c_str(), &head[slash + 1], flags) == 0) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Names names_of(const std::string& symbol) {
+  const std::string linkage = symbol.substr(0, symbol.find('.'));
+  if (!is_mangled(linkage)) return {linkage, linkage, linkage, linkage};
+  return split_signature(linkage, demangle(linkage));
+}
+
 NamePattern::NamePattern(const std::string& text) {
   std::string name = tidy(text);
+  if (name.find(">(") != kNone) name = split_signature("", name).signature;  // as reports print it
   size_t literal = std::min(name.find('('), find_operator(name));
   if (literal == kNone && name.find_first_of("*?[") == kNone) {
     // By signature, since a constructor has several linkage names and the ELF shows any of them.
@@ -119,17 +143,15 @@ std::string normal_path(const std::string& path) {
 }
 
 bool path_matches(const std::string& glob, const std::string& path, const std::string& project) {
-  const int flags = glob.find("**") == kNone ? FNM_PATHNAME : 0;
-  const bool absolute = glob.front() == '/';
-  const size_t least = !absolute && path.rfind(project + '/', 0) == 0 ? project.size() : 0;
-  for (size_t end = path.size(); end != kNone && end > least; end = path.rfind('/', end - 1)) {
-    const std::string head = path.substr(0, end);
-    if (absolute && (head == glob || fnmatch(glob.c_str(), head.c_str(), flags) == 0)) return true;
-    for (size_t slash = 0; !absolute && slash != kNone; slash = head.find('/', slash + 1)) {
-      if (fnmatch(glob.c_str(), &head[slash + 1], flags) == 0) return true;
-    }
-  }
-  return false;
+  // A glob fits any part of a path, and a folder all below it, so ** at either end adds nothing.
+  std::string core = glob;
+  while (core.size() > 3 && core.rfind("**/", 0) == 0) core.erase(0, 3);
+  while (core.size() > 3 && core.rfind("/**") == core.size() - 3) core.resize(core.size() - 3);
+  const size_t least = core.front() == '/' ? 0 : shared_folders(path, project);
+  if (fits_a_part(core, path, least)) return true;
+  // In the middle, it may stand for no folder at all.
+  const size_t stars = core.find("/**/");
+  return stars != kNone && fits_a_part(core.erase(stars, 3), path, least);
 }
 
 }  // namespace tickprof::plugin

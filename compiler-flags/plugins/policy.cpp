@@ -29,7 +29,9 @@ file:lib/clang
 
 file:CMSIS
 file:cmsis_*.h
-file:core_c[amr]*.h
+file:core_c[amr].h
+file:core_c[amr][0-9]*.h
+file:core_cm[FIS][a-z]*.h
 file:core_armv8*.h
 file:[mp][pm]u_armv[78].h
 file:cachel1_armv7.h
@@ -83,6 +85,9 @@ bool is_called_by_probes(const std::string& name) {
 
 /// What is wrong with a function's name or glob, or "".
 std::string check_name(const std::string& name) {
+  if (std::count(name.begin(), name.end(), '(') != std::count(name.begin(), name.end(), ')')) {
+    return "'" + name + "' lacks a parenthesis; put a name with blanks into the exclusion file";
+  }
   if (name.find_first_of("(<") != kNone || name.find("operator") != kNone) return "";
   const std::string extension = std::filesystem::path(name).extension().string();
   constexpr std::array kSources = {".c", ".cc", ".cpp", ".cxx", ".h", ".hpp"};

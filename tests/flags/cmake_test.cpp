@@ -143,6 +143,80 @@ TEST(CallSites, MeasureThemOnRiscV) {
             (Calls{{"__muldf3", 3}, {"__udivdi3", 1}}));
 }
 
+TEST(CallSites, CountACalleeWithProbesOnceAndKeepClangsBuiltInsCalls) {
+  const Project project("clang");
+  project.write("rounds.c", R"(
+    #include "record.h"
+    float floorf(float value);
+    void driver(void);
+    static volatile float real = 2.5F;
+    void scenario(void) { driver(); real = floorf(real); driver(); })");
+  project.write("driver.c", "#include \"scripted_counter.h\"\nvoid driver(void) { work(100); }");
+  project.configure_and_build(R"(
+    add_library(driver STATIC driver.c)
+    target_link_libraries(driver PRIVATE cpu counter)
+    tickprof_instrument(driver)
+    firmware(app rounds.c)
+    target_link_libraries(app PRIVATE driver)
+    target_compile_options(app PRIVATE -O2)
+    tickprof_instrument(app CALL_SITES driver floorf))");
+  const Report result = report(project.run());
+  EXPECT_EQ(calls_in(result), (Calls{{"scenario", 1}, {"driver", 2}, {"floorf", 1}}));
+  EXPECT_EQ(function(result, "driver").self_ticks, 200);
+}
+
+TEST_P(CMake, MeasuresCallSitesThatAreInlinedIntoAFunctionWithoutProbes) {
+  const Project project(GetParam());
+  project.write("inlined.c", R"(
+    #include "record.h"
+    KEPT void driver(void) { work(100); }
+    __attribute__((always_inline)) static inline void step(void) { driver(); }
+    TICKPROF_NO_INSTRUMENT void scenario(void) { driver(); step(); step(); })");
+  project.configure_and_build(R"(
+    firmware(app inlined.c)
+    tickprof_instrument(app CALL_SITES driver)
+    firmware(late inlined.c)
+    tickprof_instrument(late AFTER_INLINING CALL_SITES driver))");
+  EXPECT_EQ(calls_in(report(project.run())), (Calls{{"step", 2}, {"driver", 2}}));
+  EXPECT_EQ(calls_in(report(project.run("late"))), (Calls{{"driver", 2}}));
+}
+
+TEST(CMakeLibraries, GiveTheExecutableTheirSettingsAndLinkOptions) {
+  const Project project;
+  project.write("bsp/CMakeLists.txt", R"(
+    set(TICKPROF_PORTABLE_HOOKS ON)
+    set(TICKPROF_TASK_NAMES 8)
+    add_library(bsp INTERFACE)
+    target_link_libraries(bsp INTERFACE tickprof::runtime))");
+  project.write("empty.c", "typedef int nothing;");
+  project.configure_and_build(R"(
+    add_subdirectory(bsp)
+    add_library(logic OBJECT kinds.c)
+    target_link_libraries(logic PRIVATE cpu counter tickprof::runtime)
+    target_compile_options(logic PRIVATE -flto)
+    tickprof_instrument(logic AFTER_INLINING MIN_SIZE 0)
+    firmware(app empty.c $<TARGET_OBJECTS:logic>)
+    add_library(config INTERFACE)
+    target_compile_definitions(config INTERFACE TICKPROF_TASK_NAMES=32)
+    target_link_libraries(app PRIVATE bsp config))");
+  EXPECT_EQ(calls_in(report(project.run())), without(all_kinds(), {"inlined"}));
+  EXPECT_THAT(run_ok({"ninja", "-C", project.folder() / "build", "-t", "commands", "-s",
+                      "CMakeFiles/app.dir/empty.c.obj"})
+                  .out,
+              testing::AllOf(HasSubstr("-DTICKPROF_PORTABLE_HOOKS=1"), Not(HasSubstr("NAMES=8"))));
+}
+
+TEST(CMakeSources, AreKnownToClangUnderAPrefixMap) {
+  const Project project("clang");
+  project.write("extra.c", "void extra(void) {}");
+  project.configure_and_build(R"(
+    firmware(app kinds.c extra.c)
+    target_compile_options(app PRIVATE "-ffile-prefix-map=${CMAKE_SOURCE_DIR}=/elsewhere")
+    tickprof_instrument(app EXCLUDE_SOURCES "${CMAKE_SOURCE_DIR}/extra.c"))");
+  EXPECT_THAT(read_file(project.folder() / "build/CMakeFiles/app.dir/extra.c.obj"),
+              Not(HasSubstr("__cyg_profile_func_enter")));
+}
+
 TEST(CMakeCodeSection, IdentifiesAFirmwareWithoutText) {
   const Project project;
   std::string sections = read_file(source_path("examples/boards/sections.ld"));

@@ -111,6 +111,9 @@ TEST(MakeVariables, AreCheckedAndPassedOn) {
                              HasSubstr("-fno-tree-ter")));
   EXPECT_THAT(project.make({"TICKPROF_NO_PLUGIN=1", "TICKPROF_AFTER_INLINING=1"}).err,
               HasSubstr("the plain flag -finstrument-functions"));
+  EXPECT_THAT(project.make({"TICKPROF_AFTER_INLINING=n"}).err, HasSubstr("must be 1 or 0"));
+  EXPECT_THAT(project.make({"-n", "TICKPROF_AFTER_INLINING=Off"}).out,
+              Not(HasSubstr("-after-inlining")));
   EXPECT_THAT(project.make({"TICKPROF_MIN_SIZE=1"}).err, HasSubstr("needs TICKPROF_AFTER"));
   EXPECT_THAT(project.make({"TICKPROF_EXCLUDE_FILE=none"}).err, HasSubstr("no file none"));
   EXPECT_THAT(project.make({"OBJECTS="}).err, HasSubstr("as the last line"));

@@ -62,6 +62,7 @@ TEST(Policy, TakesEachSpellingOfACxxFunction) {
 TEST(Policy, KnowsTheOddCornersOfCxxNames) {
   EXPECT_TRUE(excludes("_ZN1AC1Ev", "_ZN1AC2Ev"));
   EXPECT_TRUE(excludes("twice", "_Z5twiceIjET_S0_"));
+  EXPECT_TRUE(excludes("unsigned int twice<unsigned int>(unsigned int)", "_Z5twiceIjET_S0_"));
   EXPECT_TRUE(excludes("helper", "_ZN12_GLOBAL__N_16helperEv"));
   EXPECT_TRUE(excludes("label", "_Z5labelB5cxx11v"));
   EXPECT_TRUE(excludes("A::operator()", "_ZNK1AclEi"));
@@ -77,13 +78,17 @@ TEST(Policy, KnowsTheOddCornersOfCxxNames) {
 
 TEST(Policy, MatchesWholeFileAndFolderNames) {
   const std::string file = "/home/me/app/drivers/hal/uart.c";
-  for (const char* glob : {"uart.c", "hal/uart.c", "drivers", "drivers/", "drivers/*", "*/hal/*",
-                           "./drivers/hal/*.c", "drivers/**.c", "drivers\\hal", "/home/me/app"}) {
+  for (const char* glob :
+       {"uart.c", "hal/uart.c", "drivers", "drivers/", "drivers/*", "*/hal/*", "./drivers/hal/*.c",
+        "drivers/**.c", "hal/**/*.c", "**/drivers/**", "drivers\\hal", "/home/me/app"}) {
     EXPECT_TRUE(excludes_file(std::string("file:") + glob, file)) << glob;
   }
-  for (const char* glob : {"art.c", "uart", "driver", "drivers/*.c", "me", "/drivers"}) {
+  for (const char* glob :
+       {"art.c", "uart", "driver", "drivers/*.c", "me", "me/**", "**/me/**", "/drivers"}) {
     EXPECT_FALSE(excludes_file(std::string("file:") + glob, file)) << glob;
   }
+  EXPECT_FALSE(excludes_file("file:me", "/home/me/common/crc.c"));
+  EXPECT_TRUE(excludes_file("file:../common", "/home/me/common/crc.c"));
   EXPECT_TRUE(excludes("f file:main.c", "f"));
   EXPECT_FALSE(excludes("f file:other.c", "f"));
   EXPECT_FALSE(excludes("f file:main.c", "g"));
@@ -92,11 +97,14 @@ TEST(Policy, MatchesWholeFileAndFolderNames) {
 TEST(Policy, LeavesOutLibrariesCmsisAndStartUpByDefault) {
   for (const char* file : {"/opt/arm/bin/../arm-none-eabi/include/c++/13.2.1/bits/stl_algo.h",
                            "/usr/include/newlib/stdio.h", "/home/me/app/Drivers/CMSIS/Include/a.h",
-                           "/sdk/core_cm4.h", "/sdk/cmsis_gcc.h", "/home/me/app/startup.c"}) {
+                           "/sdk/core_cm4.h", "/sdk/core_cm0plus.h", "/sdk/core_cmFunc.h",
+                           "/sdk/core_ca.h", "/sdk/cmsis_gcc.h", "/home/me/app/startup.c"}) {
     EXPECT_TRUE(excludes_file("", file)) << file;
   }
   EXPECT_FALSE(excludes_file("", "/usr/include/stb/stb_image.h"));
-  EXPECT_FALSE(excludes_file("", "/home/me/app/core_control.h"));
+  for (const std::string name : {"core_control.h", "core_cmd.h", "core_can.h", "core_crc.h"}) {
+    EXPECT_FALSE(excludes_file("", "/home/me/app/" + name)) << name;
+  }
   EXPECT_TRUE(excludes_file("", test::scratch_file("system_f4.c", "void SystemInit(void) {}")));
   EXPECT_FALSE(excludes_file("", test::scratch_file("system_monitor.c", "void f(void) {}")));
   EXPECT_FALSE(excludes_file("+file:CMSIS/DSP", "/home/me/app/CMSIS/DSP/fir.c"));
@@ -122,6 +130,7 @@ TEST(Policy, NamesWhatIsWrong) {
   Policy policy;
   EXPECT_THAT(policy.add_rules("a\nuart.c"), HasSubstr("2: 'uart.c' is no function name"));
   EXPECT_THAT(policy.add_rules("a, b"), HasSubstr("one name a line"));
+  EXPECT_THAT(policy.add_rules("f(int,"), HasSubstr("lacks a parenthesis"));
   EXPECT_THAT(policy.add_rules("file:"), HasSubstr("needs a path"));
   EXPECT_THAT(policy.add_rules("+"), HasSubstr("needs a function"));
   EXPECT_THAT(policy.add_rules(std::string("\xFF\xFEg\0", 4)), HasSubstr("UTF-16"));
