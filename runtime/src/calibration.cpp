@@ -5,8 +5,7 @@
 namespace tickprof::detail {
 namespace {
 
-constexpr unsigned kRoundsLog2 = kCalibrationRoundsLog2;
-constexpr uint32_t kRounds = 1U << kRoundsLog2;
+constexpr uint32_t kRounds = 1U << kCalibrationRoundsLog2;
 
 /// In kMoves the entry leaves the fast path before reading the counter, as in a new context.
 enum Trial : uint32_t { kOpensBlock, kOrdinary, kMoves, kPlain };
@@ -66,7 +65,8 @@ TICKPROF_NO_INSTRUMENT __attribute__((noinline)) uint32_t time_trial(State& s, u
 /// `ticks` is the difference of two sums over the rounds, which noise can make negative.
 TICKPROF_INLINE uint16_t short_cost(uint32_t ticks) {
   constexpr int32_t kMost = UINT16_MAX;
-  int32_t cost = static_cast<int32_t>(ticks) >> (kRoundsLog2 - format::kShortCostFractionBits);
+  int32_t cost =
+      static_cast<int32_t>(ticks) >> (kCalibrationRoundsLog2 - format::kShortCostFractionBits);
   cost = cost < 0 ? 0 : cost;
   cost = cost > kMost ? kMost : cost;
   return static_cast<uint16_t>(cost);

@@ -28,6 +28,7 @@ TICKPROF_NO_INSTRUMENT void reset(Totals& t, uint32_t* annex) {
     stack.bottom->address = 0;
   }
   t.retired = 0;
+  t.unmatched_row = nullptr;
   t.thread = nullptr;
   t.current = nullptr;
   follow_task(t);

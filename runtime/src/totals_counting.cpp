@@ -233,8 +233,13 @@ TICKPROF_HOT static void leave_out_of_order(Totals& t, uint32_t address) {
     row->self += stack.outside;
     stack.outside = 0;
     // The row's calls so far may be other tasks', or this call's own recursion.
-    const int64_t most = time_of_its_kind(t, stack);
-    const int64_t total = row->total + stack.clock < most ? row->total + stack.clock : most;
+    if (t.unmatched_stack != &stack || t.unmatched_row != row) {
+      const int64_t others = time_of_its_kind(t, stack) - stack.clock;
+      t.unmatched_stack = &stack;
+      t.unmatched_row = row;
+      t.unmatched_base = row->total < others ? row->total : others;
+    }
+    const int64_t total = t.unmatched_base + stack.clock;
     if (total > row->total) {
       row->inner -= total - row->total;
       row->total = total;

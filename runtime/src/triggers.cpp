@@ -25,6 +25,7 @@ struct OpenCall {
   uint32_t depth;  ///< 0 if the slot is free.
   uint32_t context;
   uint32_t task;
+  bool may_be_left;  ///< By longjmp or an exception. Then the next entry begins a new call.
   uint64_t start;
 };
 
@@ -126,9 +127,12 @@ TICKPROF_INLINE uint32_t running_task(State& s, uint32_t context) {
   return context == 0 ? position(s).task : 0;
 }
 
-TICKPROF_INLINE void forget_call(Watch& w, uint32_t context, uint32_t task) {
+TICKPROF_INLINE void doubt_call(Watch& w, uint32_t context, uint32_t task, bool is_over) {
   for (OpenCall& call : w.open) {
-    call.depth = call.context == context && call.task == task ? 0 : call.depth;
+    if (call.context == context && call.task == task) {
+      call.may_be_left = true;
+      call.depth = is_over ? 0 : call.depth;
+    }
   }
 }
 
@@ -142,6 +146,10 @@ TICKPROF_INLINE bool is_overrun(Watch& w, State& s, bool is_entry, uint64_t cloc
     if (call->depth == 0) {
       spare = call;
     } else if (call->context == context && call->task == task) {
+      if (is_entry && call->may_be_left) {
+        spare = call;
+        break;
+      }
       call->depth += is_entry ? 1 : ~0U;
       return call->depth == 0 && clock - call->start > w.plan.max_call_ticks;
     }
@@ -151,6 +159,7 @@ TICKPROF_INLINE bool is_overrun(Watch& w, State& s, bool is_entry, uint64_t cloc
     spare->depth = 1;
     spare->context = context;
     spare->task = task;
+    spare->may_be_left = false;
     spare->start = clock;
   }
   return false;
@@ -268,9 +277,9 @@ TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* word) {
   } else if (notice == Notice::kStarted && s.handler == watch_call) {
     start_watching(w, s);
   } else if (notice == Notice::kUnwound) {
-    forget_call(w, port::context(), running_task(s, port::context()));
+    doubt_call(w, port::context(), running_task(s, port::context()), false);
   } else if (notice == Notice::kTaskDeleted) {
-    forget_call(w, 0, *word);
+    doubt_call(w, 0, *word, true);
   }
   aim(w);
   return 0;
@@ -278,7 +287,7 @@ TICKPROF_NO_INSTRUMENT uint32_t notify(Notice notice, uint32_t* word) {
 
 Extension extension = {notify, nullptr, false};
 
-/// Changes the plan in one step, also while it is followed.
+/// In one step, since a probe may be looking. What the buffer keeps is settled at the start.
 template <typename Change>
 TICKPROF_INLINE void change_plan(Change change) {
   extend(extension);

@@ -34,6 +34,33 @@ TEST_P(Stopwatch, RegionsReadLikeFunctionsAndTheMeterTakesNoTicksFromThem) {
 
 INSTANTIATE_TEST_SUITE_P(Boards, Stopwatch, testing::Values("mps2-an385", "cortex-a53", "riscv32"));
 
+TEST(Meter, KeepsArithmeticInsideWhenTold) {
+  const Path source = scratch_file("main.c", R"(
+    #include <tickprof/stopwatch.h>
+    #include "board.h"
+    static volatile float input = 3, output;
+    static volatile bool wanted = true;
+    int main(void) {
+      static tickprof_meter meter;
+      tickprof_meter_init(&meter, NULL, 0);
+      float x = input;
+      tickprof_meter_start(&meter);
+      TICKPROF_KEEP(x);
+      float y = (x * x + 1.5F) / (x + 0.25F);
+      TICKPROF_KEEP(y);
+      tickprof_meter_stop(&meter);
+      if (wanted) output = y;
+      board_print_value("ticks", meter.ticks);
+    })");
+  for (const char* compiler : {"gcc", "clang"}) {
+    const FirmwareRun run = build_and_run({.sources = {source},
+                                           .compiler = compiler,
+                                           .instrument = false,
+                                           .counter = Counter::kInline});
+    EXPECT_GT(run.value("ticks"), 100) << "four calls of soft-float helpers, with " << compiler;
+  }
+}
+
 TEST(Meter, RefusesEventsWhereCountingThemIsProhibited) {
   const Firmware firmware = build_firmware({.sources = {"tests/counters/firmware/meter_events.c"},
                                             .board = "cortex-a53",

@@ -17,6 +17,10 @@ extern "C" {
 void __cyg_profile_func_enter(void* function, void* call_site);
 void __cyg_profile_func_exit(void* function, void* call_site);
 
+/* A compiler may move pure arithmetic out of a measurement. Use this on its inputs after the start,
+ * and on its results before the stop. */
+#define TICKPROF_KEEP(variable) __asm__ volatile("" : "+m"(variable) : : "memory")
+
 #define TICKPROF_STOPWATCH_INLINE TICKPROF_NO_INSTRUMENT __attribute__((always_inline)) inline
 
 /* Regions nest like calls: stop one in the function and in the context that started it. */

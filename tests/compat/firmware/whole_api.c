@@ -271,6 +271,7 @@ PLAIN void use_meter(void) {
   CHECK(tickprof_meter_init(&meter, NULL, 0));
   tickprof_meter_start(&meter);
   work(123);
+  TICKPROF_KEEP(meter);
   tickprof_meter_stop(&meter);
   CHECK(meter.ticks == 123 && meter.events[0] == 0);
 }

@@ -10,6 +10,9 @@
 #ifndef START
 #define START tickprof_start(buffer, sizeof buffer, TICKPROF_UNTIL_FULL)
 #endif
+#ifndef LAST_WAY
+#define LAST_WAY 0
+#endif
 
 static uint32_t buffer[2048];
 static int tasks[3];
@@ -32,17 +35,20 @@ TICKPROF_NO_INSTRUMENT void Software0_IRQHandler(void) {
 
 void job(uint32_t ticks, int way);
 
-// Two tasks are in here at the start, for 100 and 200 ticks more.
+// At the start, task 0 is in here once, with 100 ticks to go, and task 1 twice, with 200 each.
 // NOLINTNEXTLINE(misc-no-recursion)
-__attribute__((noinline)) void waits(int task) {
-  if (task == 0) {
-    waits(1);
-    tickprof_task_switch(&tasks[0]);
+__attribute__((noinline)) void waits(int level) {
+  if (level == 0) tickprof_task_switch(&tasks[1]);
+  if (level < 2) {
+    waits(level + 1);
   } else {
-    tickprof_task_switch(&tasks[1]);
     START;
+    tickprof_task_switch(&tasks[2]);
+    work(9000);
+    tickprof_task_switch(&tasks[1]);
   }
-  work(100 + 100 * task);
+  if (level == 0) tickprof_task_switch(&tasks[0]);
+  work(level == 0 ? 100 : 200);
 }
 
 TICKPROF_NO_INSTRUMENT static void abandon(bool by_deletion) {
@@ -55,9 +61,11 @@ TICKPROF_NO_INSTRUMENT static void abandon(bool by_deletion) {
   longjmp(way_out, 1);
 }
 
+// It is left by its task's deletion (way 1) or a jump (2), or is the target of one (3).
 __attribute__((noinline)) void job(uint32_t ticks, int way) {
+  if (way == 3 && setjmp(way_out) == 0) abandon(false);
   work(ticks);
-  if (way != 0) abandon(way == 1);
+  if (way == 1 || way == 2) abandon(way == 1);
 }
 
 __attribute__((noinline)) void successor(void) { work(5000); }
@@ -76,7 +84,7 @@ TICKPROF_NO_INSTRUMENT int main(void) {
   if (setjmp(way_out) == 0) job(0, 2);
 #endif
   board_print_value("triggered early", tickprof_has_triggered());
-  job(700, 0);
+  job(700, LAST_WAY);
   board_print_value("triggered", tickprof_has_triggered());
 
   strikes_at_next_reading = true;

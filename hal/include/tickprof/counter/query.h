@@ -9,12 +9,20 @@ namespace tickprof::counters::query {
 constexpr uint32_t kDescriptor = format::counter_descriptor(format::kCounterOverride, 0);
 constexpr bool kCallsOut = true;
 
+/// The default counter keeps its last reading in State::now. A core with only Thumb-1 has no such
+/// counter, and no register to spare for the time before the call.
+#if defined(__ARM_ARCH_ISA_THUMB) && __ARM_ARCH_ISA_THUMB < 2 && !defined(__ARM_ARCH_ISA_ARM)
+constexpr bool kDefaultMovesNow = false;
+#else
+constexpr bool kDefaultMovesNow = true;
+#endif
+
 uint32_t start();
 
 TICKPROF_INLINE uint32_t advance(uint32_t& now) {
-  const uint32_t before = now;  // The default counter moves `now` on itself.
+  const uint32_t before = now;
   const uint32_t ticks = QueryAndResetPerformanceCounter();
-  now = before + ticks;
+  now = (kDefaultMovesNow ? before : now) + ticks;
   return ticks;
 }
 

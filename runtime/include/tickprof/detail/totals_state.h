@@ -67,6 +67,11 @@ struct Totals {
   format::TotalsLossRecord* loss;
   Ticks retired;  ///< The clocks of the tasks that have lost their stacks.
 
+  // The latest exit of a call that began before the recording.
+  const Stack* unmatched_stack;
+  const Row* unmatched_row;
+  Ticks unmatched_base;  ///< The row's total less the stack's clock.
+
   // A rare event reads the counter again when its work is done, and the ticks between count for
   // nobody. These are what it then costs beyond a common one, in 1/256 of a tick.
   int32_t unchecked_cost;  ///< Before its first reading, with kUnchecked.
