@@ -265,5 +265,35 @@ TEST(Traces, DamageIsReportedAndNeverFatal) {
   }
 }
 
+TEST(Jumps, ACallbackInPendSvIsNoTaskAndACycleOfTailCallsIsOneCall) {
+  const Strings input = run_with_plugin({.sources = {scratch_file("main.c", R"(
+    #include "board.h"
+    void callback(void);
+    void (*volatile handler)(void) = callback;
+    __attribute__((naked)) void callback(void) { __asm__("nop; nop; bx lr"); }
+    void PendSV_Handler(void) { handler(); }
+    __attribute__((naked, used)) void odd(void) { __asm__("b even"); }
+    __attribute__((naked, noipa)) void even(int laps) { __asm__("subs r0, #1; bpl odd; bx lr"); }
+    int main(void) {
+      for (int i = 0; i < 3; ++i) {
+        BOARD_REGISTER(0xE000ED04) = 1U << 28;
+        __asm__ volatile("dsb; isb");
+      }
+      even(5);
+    })")}});
+  EXPECT_EQ(calls_along(call_paths(input), "PendSV_Handler/callback"), 3);
+  EXPECT_EQ(function(report(input), "even").max_ticks, 5 * 3 + 3);
+}
+
+TEST(Jumps, AVeneerInACycleOfTailCallsIsNoCaller) {
+  const Strings input = run_with_plugin({.sources = {scratch_file("main.c", R"(
+    __attribute__((naked, used, section(".ramfunc"))) void odd(void) { __asm__("b.w even"); }
+    __attribute__((naked, noipa)) void even(int laps) {
+      __asm__("subs r0, #1; bmi 1f; b.w odd; 1: bx lr");
+    }
+    int main(void) { even(5); })")}});
+  EXPECT_EQ(function(report(input), "__even_veneer").total_ticks, 5);
+}
+
 }  // namespace
 }  // namespace tickprof::test

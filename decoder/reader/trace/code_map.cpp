@@ -86,6 +86,8 @@ void CodeMap::read(const symbols::Symbol& function, Code& code) {
   for (const symbols::Instruction& each : disassembler_.instructions(function)) {
     // Where symbols overlap, as in libgcc, an instruction belongs to the innermost.
     if (image_.function_at(each.address) != &function) continue;
+    code.routine.sets_process_stack |=
+        each.text.starts_with("msr") && each.text.find("psp,") != std::string::npos;
     code.sites.push_back({.address = each.address,
                           .target = each.target,
                           .routine = &code.routine,

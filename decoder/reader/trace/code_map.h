@@ -19,7 +19,8 @@ struct Routine {
   const symbols::Symbol* symbol = nullptr;  ///< Null for all the code outside functions.
   bool is_veneer = false;
   bool is_setjmp = false;
-  bool chosen = false;  ///< For --mode call-site.
+  bool sets_process_stack = false;  ///< As a Cortex-M kernel's task switch does.
+  bool chosen = false;              ///< For --mode call-site.
 };
 
 /// One instruction. Those of a stretch, which is code of one function with no hole in it, lie one

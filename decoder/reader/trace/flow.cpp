@@ -92,7 +92,8 @@ bool Flow::leaves_handler(const Thread& handler, const Site& to) const {
     return handler.is_at_bottom() || (!to.starts_function && !handler.holds(to.routine));
   }
   return from.kind == Kind::kIndirectBranch && handler.is_at_bottom() && !to.is_vector &&
-         to.routine != from.routine && (!to.starts_function || handler.id() == kPendSv);
+         to.routine != from.routine &&
+         (!to.starts_function || (handler.id() == kPendSv && from.routine->sets_process_stack));
 }
 
 bool Flow::is_exception(const Site& to, Fit fit, Cause cause) const {

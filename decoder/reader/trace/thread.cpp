@@ -87,10 +87,16 @@ void Thread::jump(const Site& from, const Site& to, FrameListener& listener) {
   const std::size_t base = caller_depth();
   std::size_t depth = frames_.size();
   while (depth > base && frames_[depth - 1].entry->routine != to.routine) --depth;
-  if (depth > base) {
-    // Back from a cold part, or round a cycle of tail calls, which must not deepen the stack.
-    pop_to(to.starts_function ? depth - 1 : depth, true, listener);
-    if (!to.starts_function) return;
+  if (depth > base && !to.starts_function) {  // Back from a cold part.
+    pop_to(depth, true, listener);
+    return;
+  }
+  // A cycle of tail calls must not deepen the stack for ever. Its first lap lasts to its end.
+  const auto laps =
+      std::count_if(frames_.begin() + static_cast<std::ptrdiff_t>(base), frames_.end(),
+                    [&](const Frame& each) { return each.entry->routine == to.routine; });
+  if (laps > 1) {
+    pop_to(depth - 1, true, listener);
   } else if (from.routine->is_veneer || (from.is_vector && !from.starts_function)) {
     pop_to(frames_.size() - 1, true, listener);
   }
