@@ -42,7 +42,7 @@ void print_plan_text(const tune::Plan& plan, const std::string& file, const Unit
   print_table(excluded_sheet(plan), units);
   fmt::print(
       "\nPredicted overhead: {}, with {} of {} functions still probed. The others' time goes to "
-      "their callers.\n",
+      "their callers, or to what they interrupt.\n",
       percent(plan.predicted, 1), plan.kept.size(), plan.kept.size() + plan.dropped.size());
   fmt::print("{}\n", file.empty()
                          ? "Add -o FILE to write the exclusion file."

@@ -26,6 +26,9 @@ class RuleWriter {
   explicit RuleWriter(const symbols::Image& image) : image_(image) {
     for (const Symbol& function : image.functions()) {
       by_name_.emplace(strip_clone_suffix(function.linkage_name), &function);
+      for (const std::string& alias : function.linkage_aliases) {
+        by_name_.emplace(strip_clone_suffix(alias), &function);
+      }
     }
   }
 
@@ -35,7 +38,9 @@ class RuleWriter {
     std::vector<std::string> rules = {name + file_clause(name, function)};
     for (const std::string& alias : function.linkage_aliases) {
       const std::string other(strip_clone_suffix(alias));
-      if (other != name && !function.aliases.empty()) rules.push_back(other);
+      if (other != name && !function.aliases.empty()) {
+        rules.push_back(other + file_clause(other, function));
+      }
     }
     return rules;
   }

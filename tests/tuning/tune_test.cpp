@@ -150,6 +150,19 @@ TEST(Tune, ItsRulesFitClonesOverloadsAndOneOfTwoNamesakes) {
   }
 }
 
+TEST(Tune, TheRuleForASecondNameSparesItsNamesake) {
+  const FirmwareSpec spec = spec_of({scratch_file("fast.c", R"(#include "workload.h"
+    __attribute__((noipa)) void hot(void) {}
+    static void step(void) __attribute__((alias("hot"), used));
+    uint32_t workload_run(void) { for (int i = 0; i < 3000; ++i) hot(); return 1; })"),
+                                     scratch_file("slow.c", R"(
+    __attribute__((noipa)) static void step(void) {}
+    void workload_prepare(void) { step(); })")});
+  const Path file = scratch_dir() / "exclude.txt";
+  tune("3%", file, build_and_run(spec));
+  EXPECT_EQ(rules_in(file), (Strings{"hot", "step file:fast.c"}));
+}
+
 // Without `part`, each call of `whole` is one interval of over 4,096 ticks, which needs an escape.
 TEST(Tune, ThePredictionCountsTheGapsThatLeavingOutMakes) {
   const FirmwareSpec spec = spec_of({scratch_file("gaps.c", R"(#include "workload.h"
