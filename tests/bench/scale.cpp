@@ -57,6 +57,17 @@ Path write_capture(uint64_t edges, bool as_csv) {
   return scratch_file("capture", text);
 }
 
+/// A firmware in which each function calls two others.
+Path build_functions(unsigned count) {
+  std::string text = "static volatile int calls;\n";
+  for (unsigned i = count; i > 0; --i) {
+    const std::string callees = 2 * i < count ? fmt::format("f{}(); f{}();", 2 * i, 2 * i + 1) : "";
+    text += fmt::format("void f{}(void) {{ ++calls; {} }}\n", i, callees);
+  }
+  text += "int main(void) { f1(); }\n";
+  return build_firmware({.sources = {scratch_file("main.c", text)}, .optimization = "-O0"}).elf;
+}
+
 struct Cost {
   double seconds;
   double mebibytes;
@@ -117,7 +128,13 @@ TICKPROF_BENCHMARK(scale, "CPU time and memory of each command, at 1 and 10 mill
   const auto tune = [](const FirmwareRun& run) {
     return Strings{"tune", "--overhead", "3%", run.elf, run.log};
   };
-  compare("tune", tune(stream(kUsualEvents)), tune(stream(10 * kUsualEvents)));
+  const FirmwareRun short_run = stream(kUsualEvents);
+  const FirmwareRun long_run = stream(10 * kUsualEvents);
+  compare("tune", tune(short_run), tune(long_run));
+  compare("run, with QEMU", {"run", short_run.elf, "--machine", "mps2-an385", "--duration", "0"},
+          {"run", long_run.elf, "--machine", "mps2-an385", "--duration", "0"});
+  compare("check, 2,000 and 20,000 functions", {"check", build_functions(2'000)},
+          {"check", build_functions(20'000)});
   for (const bool as_csv : {false, true}) {
     compare(as_csv ? "report, CSV capture" : "report, VCD capture",
             {"report", write_capture(kUsualEvents, as_csv)},
