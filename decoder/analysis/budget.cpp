@@ -68,9 +68,10 @@ void measure_period(const PatternCadence& cadence, bool until_end, Verdict& verd
   if (whole.count < (key == "jitter" ? 2 : 1)) {
     verdict.reason = "it happens too seldom to be measured";
   }
-  if (key == "max" && periods.count != 0) {
+  if (key == "max" && periods.has_max()) {
     take_max(periods, verdict);
-  } else if (key == "jitter" && periods.count >= 2) {
+  } else if (key == "jitter" &&
+             (whole.count >= 2 || (whole.count == 1 && periods.max > whole.max))) {
     verdict.ticks = periods.range();
   } else if (key == "min" && whole.count != 0) {
     verdict.ticks = whole.min;

@@ -31,7 +31,7 @@ CallPaths::CallPaths(const Model& model, const CallTree& tree) {
       all.push_back({depth == 0 ? CallPath::kNoParent : stack.back(),
                      static_cast<std::uint32_t>(depth), context, node.function,
                      depth != 0 && times_open[node.function]++ != 0, node.calls, node.self,
-                     node.total, node.samples, node.samples_below});
+                     node.total, node.samples, node.samples_below, node.whole, node.partial_calls});
       stack.push_back(static_cast<std::uint32_t>(all.size() - 1));
       return true;
     });

@@ -22,6 +22,8 @@ struct CallPath {
   std::uint64_t total = 0;
   std::uint64_t samples = 0;
   std::uint64_t total_samples = 0;
+  CallTree::Whole whole;
+  std::uint64_t partial_calls = 0;
 
   /// Its function's, or in a root its context's.
   const std::string& name(const Model& model) const {

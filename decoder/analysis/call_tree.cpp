@@ -99,6 +99,11 @@ void CallTree::on_exit(const Call& call) {
   Node& node = nodes_[own.current];
   node.self += call.self;
   node.total += call.total;
+  if (call.whole()) {
+    node.whole.add({1, call.self, call.total});
+  } else {
+    ++node.partial_calls;
+  }
   own.current = node.parent;
 }
 
@@ -121,6 +126,8 @@ void CallTree::merge(NodeId from, NodeId into) {
     nodes_[target].self += old.self;
     nodes_[target].total += old.total;
     nodes_[target].samples += old.samples;
+    nodes_[target].whole.add(old.whole);
+    nodes_[target].partial_calls += old.partial_calls;
     for (NodeId next = old.first_child; next != kNoNode;) {
       const NodeId moved = std::exchange(next, nodes_[next].next_sibling);
       children_.erase(key_of(source, nodes_[moved].function));

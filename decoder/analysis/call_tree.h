@@ -17,6 +17,19 @@ class CallTree : public Observer {
   static constexpr NodeId kNoNode = 0xFFFFFFFF;
   static constexpr std::size_t kMaxPaths = 1U << 21;
 
+  /// The sums of the calls that were seen whole.
+  struct Whole {
+    std::uint64_t calls = 0;
+    std::uint64_t self = 0;
+    std::uint64_t total = 0;
+
+    void add(const Whole& other) {
+      calls += other.calls;
+      self += other.self;
+      total += other.total;
+    }
+  };
+
   struct Node {
     FunctionId function = kNoFunction;  ///< kNoFunction in a context's root.
     NodeId parent = kNoNode;
@@ -27,6 +40,8 @@ class CallTree : public Observer {
     std::uint64_t total = 0;          ///< In a root: the sum of its children's.
     std::uint64_t samples = 0;        ///< Taken right here, not in a child.
     std::uint64_t samples_below = 0;  ///< With those of its children.
+    Whole whole;
+    std::uint64_t partial_calls = 0;
   };
 
   explicit CallTree(Model& model) : model_(model) {}

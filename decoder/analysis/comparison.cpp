@@ -53,6 +53,7 @@ std::vector<Comparison::Row> pair_by_file(std::array<CostsByFile, 2>& sides) {
     for (const auto& [end, files] : by_tail) {
       if (files[0].size() == 1 && files[1].size() == 1) {
         rows.push_back({.file = files[1][0],
+                        .old_file = files[0][0],
                         .costs = {sides[0].extract(files[0][0]).mapped(),
                                   sides[1].extract(files[1][0]).mapped()}});
       }
@@ -77,7 +78,7 @@ std::vector<Comparison::Row> pair_namesakes(std::array<CostsByFile, 2> sides) {
   const bool has_namesakes = is_ambiguous();
   std::vector<Comparison::Row> rows = pair_by_file(sides);
   for (const auto& [file, cost] : before) {
-    rows.push_back({.file = file, .costs = {cost, std::nullopt}});
+    rows.push_back({.file = file, .old_file = file, .costs = {cost, std::nullopt}});
   }
   for (const auto& [file, cost] : after) {
     rows.push_back({.file = file, .costs = {std::nullopt, cost}});
@@ -88,26 +89,33 @@ std::vector<Comparison::Row> pair_namesakes(std::array<CostsByFile, 2> sides) {
   return rows;
 }
 
+/// `by_whole_calls`: both sides know the means of theirs.
 std::optional<double> figure(const std::optional<Cost>& cost, const Snapshot& side,
-                             const std::string& by) {
+                             const std::string& by, bool by_whole_calls) {
   if (!cost) {
     return std::nullopt;
   }
-  if (by == "sum") {
-    return cost->total / side.runs();
-  }
-  if (cost->whole_calls != 0) {
-    return (by == "self" ? cost->whole_self : cost->whole_total) /
-           static_cast<double>(cost->whole_calls);
-  }
+  const double all = by == "self" ? cost->self : cost->total;
+  const auto calls = static_cast<double>(cost->calls);
   // A function that was entered before the recording began ran once in each run.
-  const double calls = cost->calls != 0 ? static_cast<double>(cost->calls) : side.runs();
-  return (by == "self" ? cost->self : cost->total) / calls;
+  if (by == "sum" || !by_whole_calls) {
+    return all / (by == "sum" || calls == 0 ? side.runs() : calls);
+  }
+  const double whole = by == "self" ? cost->whole_self : cost->whole_total;
+  const double mean = whole / static_cast<double>(cost->whole_calls);
+  if (cost->partial_calls == 0) {
+    return mean;
+  }
+  // Calls that were cut short can only show that the mean is higher, as when one hangs.
+  return std::max(mean, all / static_cast<double>(cost->whole_calls + cost->partial_calls));
 }
 
 template <typename Figures>
 Cost cost_of(const Figures& figures) {
-  return {figures.calls, static_cast<double>(figures.self), static_cast<double>(figures.total)};
+  return {.calls = figures.calls,
+          .self = static_cast<double>(figures.self),
+          .total = static_cast<double>(figures.total),
+          .partial_calls = figures.partial_calls};
 }
 
 }  // namespace
@@ -115,7 +123,9 @@ Cost cost_of(const Figures& figures) {
 Snapshot snapshot_of(std::string name, const Model& model, const Profile& profile,
                      const CallPaths& paths) {
   Snapshot snapshot{std::move(name), model.recording, model.compensated, profile.samples()};
+  std::vector<std::size_t> places;
   for (FunctionId id = 0; id < profile.functions().size(); ++id) {
+    places.push_back(snapshot.functions.size());
     if (const FunctionStats& stats = profile.functions()[id]; stats.seen()) {
       Cost cost = cost_of(stats);
       cost.set_means(stats.durations.count(), stats.mean_self(), stats.durations.mean());
@@ -124,7 +134,12 @@ Snapshot snapshot_of(std::string name, const Model& model, const Profile& profil
     }
   }
   for (const CallPath& path : paths.all) {
-    snapshot.paths.push_back({path.name(model), path.depth, cost_of(path)});
+    Cost cost = cost_of(path);
+    cost.whole_calls = path.whole.calls;
+    cost.whole_self = static_cast<double>(path.whole.self);
+    cost.whole_total = static_cast<double>(path.whole.total);
+    snapshot.paths.push_back(
+        {path.name(model), path.depth, cost, path.depth != 0 ? places[path.function] : 0});
   }
   snapshot.whole = static_cast<double>(profile.whole());
   return snapshot;
@@ -235,10 +250,9 @@ void Comparison::doubt(const Snapshot& side, const std::string& label) {
 void Comparison::pair_functions() {
   std::map<std::string, std::array<CostsByFile, 2>> by_name;
   for (const std::size_t side : {0U, 1U}) {
-    for (const Snapshot::Function& function : (side == 0 ? before_ : after_).functions) {
-      std::string file = function.file;
-      std::replace(file.begin(), file.end(), '\\', '/');
-      by_name[function.name][side][file].add(function.cost);
+    for (Snapshot::Function& function : (side == 0 ? before_ : after_).functions) {
+      std::replace(function.file.begin(), function.file.end(), '\\', '/');
+      by_name[function.name][side][function.file].add(function.cost);
     }
   }
   for (auto& [name, sides] : by_name) {
@@ -272,8 +286,12 @@ void Comparison::add_row(Row row) {
 }
 
 Comparison::Change Comparison::change_of(const Pair& costs) const {
-  const std::optional<double> before = figure(costs.before, before_, options_.by);
-  const std::optional<double> after = figure(costs.after, after_, options_.by);
+  const auto has_means = [](const std::optional<Cost>& cost) {
+    return !cost || cost->whole_calls != 0;
+  };
+  const bool by_whole_calls = has_means(costs.before) && has_means(costs.after);
+  const std::optional<double> before = figure(costs.before, before_, options_.by, by_whole_calls);
+  const std::optional<double> after = figure(costs.after, after_, options_.by, by_whole_calls);
   if (!before || !after) {
     return {after ? Change::kAppeared : Change::kVanished, before, after, std::nullopt};
   }

@@ -20,6 +20,7 @@ struct Cost {
   std::uint64_t whole_calls = 0;
   double whole_self = 0;
   double whole_total = 0;
+  std::uint64_t partial_calls = 0;  ///< The others, whichever end was not seen.
 
   void add(const Cost& other) {
     calls += other.calls;
@@ -28,6 +29,7 @@ struct Cost {
     whole_calls += other.whole_calls;
     whole_self += other.whole_self;
     whole_total += other.whole_total;
+    partial_calls += other.partial_calls;
   }
 
   void set_means(std::uint64_t count, double mean_self, double mean_total) {
@@ -54,6 +56,7 @@ struct Snapshot {
     std::string name;
     std::size_t depth = 0;  ///< 0 is a task or an interrupt.
     Cost cost;
+    std::size_t function = 0;  ///< Its place in `functions`, unless the depth is 0.
   };
 
   std::string name;
@@ -100,6 +103,7 @@ class Comparison {
   struct Row {
     std::string name;
     std::string file;
+    std::string old_file;  ///< With namesakes.
     bool has_namesakes = false;
     Pair costs;
     Change change;

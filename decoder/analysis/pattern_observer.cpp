@@ -11,13 +11,26 @@ bool PatternObserver::is_named(ContextId context, bool (EventPattern::*is_of_kin
   });
 }
 
+unsigned PatternObserver::core_of(ContextId context) const {
+  for (const auto& [core, thread] : threads_) {
+    if (thread == context) {
+      return core;
+    }
+  }
+  return model_.contexts[context].core;
+}
+
+bool PatternObserver::may_match_again() const {
+  const auto thread = matched_core_ ? threads_.find(*matched_core_) : threads_.end();
+  return thread != threads_.end() && thread->second != kNoContext;
+}
+
 bool PatternObserver::needs_task_names() const {
   return std::any_of(patterns_.begin(), patterns_.end(), std::mem_fn(&EventPattern::is_of_task));
 }
 
 void PatternObserver::on_exit(const Call& call) {
-  if (call.how_started == CallStart::kUnknown &&
-      is_named(call.context, &EventPattern::is_of_interrupt)) {
+  if (call.spans_stretch && is_named(call.context, &EventPattern::is_of_interrupt)) {
     forget_stretch();
   }
   test(call, call.end);
@@ -63,10 +76,24 @@ void PatternCadence::on_match(std::size_t /*pattern*/, Moment at) {
   recurrence_.cadence.tick(at.raw, stretch_);
 }
 
-void PatternCadence::end_stretch(Moment at) {
-  if (const auto since = recurrence_.cadence.open_since(stretch_++)) {
-    cut_short_.add(ticks_between(*since, at.raw), *since);
+void PatternCadence::on_switch(const Switch& change) {
+  if (change.from == kNoContext && !stretch_start_) {
+    stretch_start_ = change.at.raw;
   }
+  PatternObserver::on_switch(change);
+}
+
+void PatternCadence::on_end(unsigned /*core*/, Moment at) {
+  if (!may_match_again()) {
+    end_stretch(at);
+  }
+}
+
+void PatternCadence::end_stretch(Moment at) {
+  const std::uint64_t since =
+      recurrence_.cadence.open_since(stretch_++).value_or(stretch_start_.value_or(at.raw));
+  cut_short_.add(ticks_between(since, at.raw), since);
+  stretch_start_.reset();
   before_stretch_ = recurrence_;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -32,22 +33,32 @@ class PatternObserver : public Observer {
   /// handler's callees, so the matches since the last gap or end do not count.
   virtual void forget_stretch() = 0;
 
+  /// Whether the core of the last match is still recorded.
+  bool may_match_again() const;
+
  private:
   template <typename Happening>
   void test(const Happening& happening, Moment at) {
     for (std::size_t i = 0; i < patterns_.size(); ++i) {
       if (patterns_[i].matches(model_, happening)) {
+        if constexpr (requires { happening.core; }) {
+          matched_core_ = happening.core;
+        } else {
+          matched_core_ = core_of(happening.context);
+        }
         on_match(i, at);
       }
     }
   }
 
+  unsigned core_of(ContextId context) const;
   bool is_named(ContextId context, bool (EventPattern::*is_of_kind)() const) const;
 
   Model& model_;
   std::vector<EventPattern> patterns_;
   std::map<unsigned, ContextId> threads_;  ///< By core.
   std::set<ContextId> passed_over_;        ///< Tasks that no pattern named at one of their events.
+  std::optional<unsigned> matched_core_;
 };
 
 /// How often one pattern matches, and at what periods.
@@ -56,11 +67,12 @@ class PatternCadence : public PatternObserver {
   PatternCadence(Model& model, const EventPattern& pattern) : PatternObserver(model, {pattern}) {}
 
   const Recurrence& recurrence() const { return recurrence_; }
-  /// The periods that a gap or the end cut short.
+  /// The periods that a gap or the end cut short, and the stretches without a match.
   const Spread& cut_short() const { return cut_short_; }
 
+  void on_switch(const Switch& change) override;
   void on_gap(const Gap& gap) override { end_stretch(gap.from); }
-  void on_end(unsigned /*core*/, Moment at) override { end_stretch(at); }
+  void on_end(unsigned core, Moment at) override;
 
  private:
   void on_match(std::size_t pattern, Moment at) override;
@@ -71,6 +83,7 @@ class PatternCadence : public PatternObserver {
   Recurrence before_stretch_;
   Spread cut_short_;
   Stretch stretch_ = 0;
+  std::optional<std::uint64_t> stretch_start_;
 };
 
 }  // namespace tickprof

@@ -21,6 +21,7 @@ inline void add_call(FunctionStats& stats, const Call& call) {
     }
     stats.last = call.total;
   } else {
+    ++stats.partial_calls;
     stats.partial_self += call.self;
   }
 }
@@ -30,8 +31,9 @@ FunctionStats stats_of(const format::TotalsRecord& row) {
   stats.calls = row.calls;
   stats.exits = exits_of(row);
   stats.self = row.self;
+  stats.partial_calls = row.calls - stats.exits;
   // The target does not keep these apart.
-  stats.partial_self = row.calls != 0 ? stats.self / row.calls * (row.calls - stats.exits) : 0;
+  stats.partial_self = row.calls != 0 ? stats.self / row.calls * stats.partial_calls : 0;
   stats.total = row.total;
   stats.durations.add_summary(stats.exits, row.total + row.inner, row.min, row.max);
   return stats;
@@ -52,6 +54,7 @@ void FunctionStats::add(const FunctionStats& other) {
   calls += other.calls;
   exits += other.exits;
   self += other.self;
+  partial_calls += other.partial_calls;
   partial_self += other.partial_self;
   total += other.total;
   elapsed += other.elapsed;

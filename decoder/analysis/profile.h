@@ -22,6 +22,7 @@ struct FunctionStats {
   std::uint64_t elapsed = 0;
   std::uint64_t unwound = 0;
   std::uint64_t samples = 0;
+  std::uint64_t partial_calls = 0;
   std::uint64_t partial_self = 0;  ///< The part of `self` in calls that were not seen whole.
   std::uint64_t last = 0;          ///< The total of the latest whole call.
   Moment worst_start;              ///< Of the first whole call that took durations.max().

@@ -131,6 +131,7 @@ Snapshot read_report(const std::string& path) {
                                                function.number("mean_self_ticks"),
                                                function.number("mean_ticks"));
     }
+    snapshot.functions.back().cost.partial_calls = function.count("partial_calls");
     // Its share tells the whole also where the functions do not add up to it: pins, or --top.
     const double self = snapshot.functions.back().cost.self;
     if (const double share = function.number("share"); share != 0 && snapshot.whole == 0) {

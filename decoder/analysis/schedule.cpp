@@ -11,7 +11,7 @@ namespace tickprof {
 std::vector<ContextId> Schedule::contexts() const {
   std::vector<ContextId> ids;
   for (ContextId id = 0; id < states_.size(); ++id) {
-    if (figures(id).ran || figures(id).latency.count != 0) {
+    if (figures(id).ran || figures(id).latency.has_max()) {
       ids.push_back(id);
     }
   }
@@ -89,7 +89,10 @@ void Schedule::on_exit(const Call& call) {
     end_run(call.context, call.how_ended == CallEnd::kSeen);
   } else if (call.how_started == CallStart::kUnknown &&
              model_.contexts[call.context].kind == ContextKind::kInterrupt) {
-    join_runs(call.context);
+    state(call.context).start_seen = false;
+    if (call.spans_stretch) {
+      join_runs(call.context);
+    }
   }
 }
 
@@ -102,7 +105,6 @@ void Schedule::join_runs(ContextId interrupt) {
   own.figures.run_time = before.run_time;
   own.figures.starts = before.starts;
   own.figures.starts_in = before.starts_in;
-  own.start_seen = false;
   if (extra != 0) {
     std::uint64_t& count = preemptions_[{interrupt, own.interrupted}];
     const std::uint64_t false_ones = std::min(extra, count - 1);

@@ -20,7 +20,7 @@ struct Spread {
       min = ticks;
       min_at = at;
     }
-    if (ticks > max || count == 0) [[unlikely]] {
+    if (ticks > max || !has_max()) [[unlikely]] {
       max = ticks;
       max_at = at;
     }
@@ -28,12 +28,15 @@ struct Spread {
     sum += ticks;
   }
 
-  /// One that was cut short took at least this long, which is news only if it is the longest.
+  /// One that was cut short took at least this long, which bears only on the maximum.
   void add_cut(std::uint64_t ticks, std::uint64_t at) {
     if (ticks > max) {
-      add(ticks, at);
+      max = ticks;
+      max_at = at;
     }
   }
+
+  bool has_max() const { return count != 0 || max != 0; }
 
   double mean() const {
     return count != 0 ? static_cast<double>(sum) / static_cast<double>(count) : 0;

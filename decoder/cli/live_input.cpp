@@ -1,5 +1,6 @@
 #include "cli/live_input.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -85,7 +86,8 @@ std::string LiveInput::run(const std::function<void(Bytes)>& decode,
     if (duration_ != 0 && std::chrono::duration<double>(now - start_.at).count() >= duration_) {
       return "the time is up";
     }
-    if (until_stop_ && ended_runs_ >= cores_ && ended_runs_ == recording_->runs) {
+    if (until_stop_ &&
+        recording_->ended_runs >= std::max<std::uint64_t>(cores_, recording_->runs)) {
       return "the firmware stopped its recording";
     }
     const Bytes bytes =
@@ -133,7 +135,7 @@ void LiveInput::conclude(const std::string& reason) const {
   Warnings warnings;
   for (const Warning& warning : recording_->warnings.all()) {
     // A stream that is left in the middle always breaks off.
-    if (warning.code != "log-cut" || link_->has_ended()) {
+    if (warning.code != "log-cut" || link_->has_ended() || recording_->restarts != 0) {
       warnings.add(warning.code, warning.message);
     }
   }

@@ -34,9 +34,6 @@ class LiveInput {
   /// it, or `refresh` returns false. Returns the reason, for people.
   std::string run(const std::function<void(Bytes)>& decode, const std::function<bool()>& refresh);
 
-  /// To be told of each end of a core's run.
-  void count_end() { ++ended_runs_; }
-
   /// "1,200 events (400/s), none lost, 2.4 kB (0.8 kB/s)".
   std::string status() const;
   /// Throws Error if nothing arrived.
@@ -66,7 +63,6 @@ class LiveInput {
   const Recording* recording_ = nullptr;
   std::optional<CaptureFile> file_;
   std::unique_ptr<Link> link_;
-  std::uint64_t ended_runs_ = 0;
   unsigned cores_ = 1;
   std::uint64_t bytes_ = 0;
   Totals start_;

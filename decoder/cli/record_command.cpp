@@ -72,13 +72,7 @@ class RecordCommand : public Command, private EventSink {
     }
   }
 
-  void consume(std::span<const Event> events) override {
-    for (const Event& event : events) {
-      if (event.kind == EventKind::kEnd) {
-        input_.count_end();
-      }
-    }
-  }
+  void consume(std::span<const Event> /*events*/) override {}
   void describe(unsigned /*core*/, format::RecordKind /*kind*/,
                 std::span<const std::uint32_t> /*payload*/) override {}
   void finish() override {}

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <optional>
 
 #include <fmt/core.h>
+#include <tickprof/line_format.h>
 #include <tickprof/state_layout.h>
 
 #include "base/error.h"
@@ -16,6 +18,19 @@ namespace tickprof {
 namespace {
 
 using Path = std::filesystem::path;
+
+/// What the firmware and QEMU printed, without the lines of a log. A binary log has no other text.
+void show_text(const Path& printed, bool holds_log) {
+  std::vector<std::string> lines = Emulator::first_lines(printed);
+  const std::size_t of_log = std::erase_if(lines, [](const std::string& line) {
+    return line.find(format::kLinePrefix) != std::string::npos;
+  });
+  if (!holds_log || of_log != 0) {
+    for (const std::string& line : lines) {
+      fmt::print(stderr, "{}\n", printable(line));
+    }
+  }
+}
 
 class RunCommand : public Command {
  public:
@@ -68,13 +83,17 @@ class RunCommand : public Command {
                     "Ctrl-C ends the run and shows the report.");
     }
     const std::optional<int> status = emulator.run(traces);
-    const Path log = find_log(emulator.outputs());
+    const std::vector<Path> logs = find_logs(emulator.outputs());
+    const Path log = logs.empty() ? Path() : logs.front();
     for (const Path& printed : {emulator.console(), emulator.uart()}) {
-      if (printed != log) {
-        for (const std::string& line : Emulator::first_lines(printed)) {
-          fmt::print(stderr, "{}\n", printable(line));
-        }
-      }
+      show_text(printed, std::find(logs.begin(), logs.end(), printed) != logs.end());
+    }
+    if (!traces && logs.size() > 1) {
+      model.recording.warnings.add(
+          "logs-left-out",
+          fmt::format("the firmware wrote {} logs, and only the longest, {}, is shown\n"
+                      "Send all runs to one file, or run QEMU yourself and give `report` each.",
+                      logs.size(), log.filename().string()));
     }
 
     Path input = traces ? emulator.trace() : log;

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kPrintedLines = 40;
 constexpr unsigned kRefreshesPerPrint = 8;
 
-class WatchCommand : public Command, private Observer {
+class WatchCommand : public Command {
  public:
   void declare(Options& options) override {
     input_.declare(options, false);
@@ -26,9 +26,7 @@ class WatchCommand : public Command, private Observer {
     pipeline_.files = input_.firmware();
     Model& model = pipeline_.open();
     LiveView view(model, chosen_, pipeline_.as_ticks);
-    std::vector<Observer*> observers = view.observers();
-    observers.push_back(this);
-    Reader& reader = pipeline_.begin(observers, input_.source_name());
+    Reader& reader = pipeline_.begin(view.observers(), input_.source_name());
     input_.open(model);
 
     std::unique_ptr<Screen> screen = Screen::open();
@@ -72,9 +70,6 @@ class WatchCommand : public Command, private Observer {
     Screen::draw(head + view.text(Screen::width(), std::max(Screen::height(), taken) - taken));
     return !quit;
   }
-
-  void on_end(unsigned /*core*/, Moment /*at*/) override { input_.count_end(); }
-  bool needs_nesting() const override { return false; }
 
   LiveInput input_;
   Pipeline pipeline_;

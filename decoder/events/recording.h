@@ -47,6 +47,8 @@ struct Recording {
   std::uint64_t lost_events = 0;
   std::uint64_t gaps = 0;
   std::uint64_t runs = 0;
+  std::uint64_t ended_runs = 0;  ///< Of logs.
+  std::uint64_t restarts = 0;    ///< Runs that broke off because another began.
   std::uint64_t bytes = 0;
   std::uint64_t blocks = 0;
   std::uint64_t skipped_bytes = 0;

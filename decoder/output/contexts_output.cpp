@@ -68,7 +68,8 @@ Sheet contexts_sheet(const Model& model, const Schedule& schedule, const Scope& 
     for (const Spread* spread : {&figures.run_time, &figures.latency}) {
       const bool any = spread->count != 0;
       row.insert(row.end(), {cell_if(any, spread->min), cell_if(any, spread->mean()),
-                             cell_if(any, spread->max), cell_if(any, spread->max_at)});
+                             cell_if(spread->has_max(), spread->max),
+                             cell_if(spread->has_max(), spread->max_at)});
     }
     add_period_cells(row, figures.starts);
   }
@@ -109,9 +110,9 @@ Sheet waits_sheet(const Model& model, const KernelObjects& kernel, const Scope& 
     if (!chosen.chooses(model.contexts[key.first].name)) {
       continue;
     }
-    Sheet::Row& row = sheet.rows.emplace_back(
-        Sheet::Row{model.contexts[key.first].name, object_name(model, key.second), waits.time.count,
-                   waits.time.mean(), waits.time.max, waits.time.max_at});
+    Sheet::Row& row = sheet.rows.emplace_back(Sheet::Row{
+        model.contexts[key.first].name, object_name(model, key.second), waits.time.count,
+        cell_if(waits.time.count != 0, waits.time.mean()), waits.time.max, waits.time.max_at});
     if (waits.inverted_ticks != 0) {
       row.insert(row.end(),
                  {waits.inverted_ticks, waits.inverted_at, model.contexts[waits.holder].name,

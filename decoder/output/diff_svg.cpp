@@ -35,13 +35,24 @@ struct Frames {
 Frames tree_frames(const Comparison& comparison) {
   Frames frames;
   std::map<std::pair<std::size_t, std::string>, std::size_t> by_parent_and_name;
-  const auto add = [&](const Snapshot& snapshot, std::vector<Frame>& side, auto member) {
+  const auto add = [&](const Snapshot& snapshot, std::vector<Frame>& side, auto member,
+                       std::string Comparison::Row::*file) {
+    std::map<std::pair<std::string, std::string>, std::string> namesakes;
+    for (const Comparison::Row& row : comparison.rows()) {
+      if (row.has_namesakes && row.costs.*member) {
+        namesakes[{row.name, row.*file}] = row.label();
+      }
+    }
     std::vector<std::size_t> parents{~std::size_t{0}};
     for (const Snapshot::Path& path : snapshot.paths) {
       parents.resize(path.depth + 1);
+      const auto namesake =
+          path.depth == 0 || namesakes.empty()
+              ? namesakes.end()
+              : namesakes.find({path.name, snapshot.functions.at(path.function).file});
+      const std::string& name = namesake != namesakes.end() ? namesake->second : path.name;
       const std::size_t pair =
-          by_parent_and_name.try_emplace({parents.back(), path.name}, frames.pairs.size())
-              .first->second;
+          by_parent_and_name.try_emplace({parents.back(), name}, frames.pairs.size()).first->second;
       frames.pairs.resize(by_parent_and_name.size());
       Cost sum = (frames.pairs[pair].*member).value_or(Cost{});
       sum.add(path.cost);
@@ -50,8 +61,8 @@ Frames tree_frames(const Comparison& comparison) {
       side.push_back({path.name, path.depth, path.cost.total, pair});
     }
   };
-  add(comparison.before(), frames.before, &Comparison::Pair::before);
-  add(comparison.after(), frames.after, &Comparison::Pair::after);
+  add(comparison.before(), frames.before, &Comparison::Pair::before, &Comparison::Row::old_file);
+  add(comparison.after(), frames.after, &Comparison::Pair::after, &Comparison::Row::file);
   return frames;
 }
 

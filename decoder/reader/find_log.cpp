@@ -1,5 +1,8 @@
 #include "reader/find_log.h"
 
+#include <functional>
+#include <map>
+
 #include "input/file_source.h"
 #include "reader/frame_scanner.h"
 
@@ -26,16 +29,18 @@ std::uint64_t log_size(const Path& file) {
 
 }  // namespace
 
-Path find_log(const std::vector<Path>& files) {
-  Path best;
-  std::uint64_t most = 0;
+std::vector<Path> find_logs(const std::vector<Path>& files) {
+  std::multimap<std::uint64_t, Path, std::greater<>> by_size;
   for (const Path& file : files) {
-    if (const std::uint64_t size = log_size(file); size > most) {
-      most = size;
-      best = file;
+    if (const std::uint64_t size = log_size(file); size != 0) {
+      by_size.emplace(size, file);
     }
   }
-  return best;
+  std::vector<Path> logs;
+  for (const auto& [size, file] : by_size) {
+    logs.push_back(file);
+  }
+  return logs;
 }
 
 }  // namespace tickprof

@@ -5,7 +5,7 @@
 
 namespace tickprof {
 
-/// The file that holds the most of a log, in any form; empty if none holds one.
-std::filesystem::path find_log(const std::vector<std::filesystem::path>& files);
+/// The files that hold a log in any form, the longest log first.
+std::vector<std::filesystem::path> find_logs(const std::vector<std::filesystem::path>& files);
 
 }  // namespace tickprof

@@ -50,6 +50,8 @@ void LogReader::on_frame(Words frame) {
   const Words content = frame.first(frame.size() - 1);
   const std::uint32_t kind = frame[1] >> format::kHeadKindShift & 0xF;
   if (kind == format::kSessionFrame && frame.size() >= format::kSessionFrameWords) {
+    // Totals that still wait are those of a run whose end was lost.
+    cut_ = (!core.running && core.decoder.end_totals()) || cut_;
     take_session(core, read_as<format::Session>(content));
   } else if (kind == format::kEndFrame && frame.size() >= format::kEndFrameWords) {
     const auto session = read_as<format::Session>(content);
@@ -192,6 +194,7 @@ void LogReader::reach(Core& core, const format::Position& position) {
                        events < core.events || ticks < core.decoder.ticks())) {
     // Only a new start goes backwards: the target was reset, or restarted the recording.
     cut_ = true;
+    ++recording_.restarts;
     end_run(core);
   }
   if (!core.running) {
@@ -218,6 +221,7 @@ void LogReader::end_run(Core& core) {
   if (core.running) {
     core.decoder.end();
     core.running = false;
+    ++recording_.ended_runs;
     const std::uint32_t refused = core.refused & format::kRefusedCountMask;
     refused_ += refused;
     refusal_reasons_ |= core.refused;

@@ -15,15 +15,32 @@ CallStack::CallStack(ContextId context, Moment now)
       last_frame_(frames_.data()),
       head_{frames_.data(), 0} {}
 
+bool CallStack::takes_as_own_entry(FunctionId function) {
+  if (!std::exchange(just_called_, false) || next_site_ != 0 || top() != function) {
+    return false;
+  }
+  head_.top->inside_own_probes = true;
+  return true;
+}
+
+bool CallStack::takes_as_own_exit() {
+  return head_.top->plain_address == kNotPlain &&
+         std::exchange(head_.top->inside_own_probes, false);
+}
+
 Entry CallStack::push(FunctionId function, bool seen, Moment now) {
   Entry entry = open(head_, function, kNotPlain, now);
   entry.seen = seen;
+  stray_exits = 0;
   head_.top->site = std::exchange(next_site_, 0);
+  head_.top->inside_own_probes = false;
+  just_called_ = head_.top->site != 0;
   head_.top->how_started = seen ? CallStart::kSeen : CallStart::kBeforeWindow;
   return entry;
 }
 
 Call CallStack::pop(CallEnd how, Moment now) {
+  just_called_ = false;
   const Frame& frame = *head_.top;
   Call call = close(head_, now);
   call.how_ended = how;
@@ -54,10 +71,18 @@ Call CallStack::pop_unknown(FunctionId function, Moment now) {
 
 void CallStack::restart(Moment now) {
   ++epoch_;
+  stray_exits = 0;
   next_site_ = 0;
   for (Frame& frame : std::span(frames_).first(depth() + 1)) {
-    const std::uint64_t site = frame.plain_address == kNotPlain ? frame.site : 0;
-    frame = {frame.slot, kNotPlain, now, head_.clock, 0, site, CallStart::kBeforeWindow};
+    const bool is_plain = frame.plain_address != kNotPlain;
+    frame = {frame.slot,
+             kNotPlain,
+             now,
+             head_.clock,
+             0,
+             is_plain ? 0 : frame.site,
+             CallStart::kBeforeWindow,
+             !is_plain && frame.inside_own_probes};
   }
   if (empty()) {
     jump_targets_.clear();

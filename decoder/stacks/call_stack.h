@@ -27,13 +27,18 @@ class CallStack {
   FunctionId top() const { return head_.top->slot->function; }
   bool has_run() const { return head_.clock != 0 || !slots_.empty(); }
   bool holds(FunctionId function) { return slot(function).open > 0; }
-  bool awaits_call_site() const { return next_site_ != 0; }
+  /// Whether the next entry may bypass push().
+  bool takes_plain_calls() const { return next_site_ == 0 && !just_called_ && stray_exits == 0; }
 
   /// The debt of whatever runs now.
   Debt& debt() const { return head_.top->slot->debt; }
   void run(std::uint64_t net_ticks) { head_.clock += net_ticks; }
 
   void set_call_site(std::uint64_t address) { next_site_ = address; }
+
+  /// A callee may have probes of its own inside those of its call site, and then makes one call.
+  bool takes_as_own_entry(FunctionId function);
+  bool takes_as_own_exit();
 
   Entry push(FunctionId function, bool seen, Moment now);
   Call pop(CallEnd how, Moment now);
@@ -50,6 +55,8 @@ class CallStack {
 
   /// Whether observers hear of this context.
   bool chosen = true;
+  /// Exits that skipped frames since the last entry, as those on an exception's way to its catch.
+  std::uint64_t stray_exits = 0;
 
  private:
   friend struct PlainCalls;
@@ -73,9 +80,10 @@ class CallStack {
     Moment start;
     std::uint64_t clock;
     std::uint64_t in_callees;
-    // These two hold only for kNotPlain.
+    // These hold only for kNotPlain.
     std::uint64_t site;
     CallStart how_started;
+    bool inside_own_probes;
   };
 
   /// All that each event changes, so that PlainCalls can keep a copy in registers.
@@ -152,6 +160,7 @@ class CallStack {
   std::uint32_t recent_mask_ = 0;
   std::uint32_t epoch_ = 0;  ///< Counts the restarts.
   std::uint64_t next_site_ = 0;
+  bool just_called_ = false;
   std::map<std::uint64_t, std::size_t> jump_targets_;
 };
 

@@ -170,6 +170,7 @@ void StackBuilder::forget_stacks(Core& core) {
   held_states_.clear();
   core.levels.clear();
   core.thread = nullptr;
+  core.thread_was_seen = false;
   run(core, nullptr, false, false);
 }
 
@@ -189,6 +190,7 @@ void StackBuilder::skip_gap(Core& core, const Event& event) {
 }
 
 void StackBuilder::end_run(Core& core) {
+  core.current->debt() = {};  // A run that breaks off ends before its last probe has taken time.
   forget_stacks(core);
   core.running = false;
   for (Observer* observer : observers_) {

@@ -107,8 +107,8 @@ void CoreMerger::check_pairing() {
   counts.erase(0);
   if (counts.size() > 1) {
     warnings_.add("cores-unpaired",
-                  "the cores have different numbers of runs, so which ran side by side is not "
-                  "known; times across cores may be wrong\n"
+                  "the cores' counters start anew a different number of times, so which runs lay "
+                  "side by side is not known; times across cores may be wrong\n"
                   "Give the logs of one run at a time, or each run's log of every core.");
   }
 }

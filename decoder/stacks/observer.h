@@ -52,6 +52,8 @@ struct Call {
   std::uint64_t new_total = 0;
   std::uint64_t new_elapsed = 0;
   std::uint64_t site = 0;  ///< The return address, for a call measured at its call site.
+  /// An interrupt's, of unknown start, and nothing has shown a return from it since the last gap.
+  bool spans_stretch = false;
 
   bool whole() const { return how_started == CallStart::kSeen && how_ended == CallEnd::kSeen; }
 };

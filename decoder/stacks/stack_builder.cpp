@@ -47,6 +47,9 @@ inline void StackBuilder::report(const CallStack& stack, const Call& call) {
 }
 
 inline void StackBuilder::enter(Core& core, FunctionId function, bool seen) {
+  if (core.current->takes_as_own_entry(function)) {
+    return;
+  }
   const Entry entry = core.current->push(function, seen, core.now);
   if (core.current->chosen) {
     for (Observer* observer : observers_) {
@@ -58,6 +61,9 @@ inline void StackBuilder::enter(Core& core, FunctionId function, bool seen) {
 inline void StackBuilder::leave(Core& core, FunctionId function, bool seen) {
   CallStack& stack = *core.current;
   if (!stack.empty() && stack.top() == function) {
+    if (stack.takes_as_own_exit()) {
+      return;
+    }
     report(stack, stack.pop(seen ? CallEnd::kSeen : CallEnd::kUnwound, core.now));
   } else {
     leave_out_of_order(core, function);
@@ -72,7 +78,7 @@ inline const Event* StackBuilder::offer_plain_calls(Core& core, const Event* nex
                                                     const Event* end) {
   if (!core.running || !is_call(next->kind) || next->exception != core.exception ||
       observers_.size() != 1 || !core.current->chosen || scope_.flat || scope_.raw ||
-      awaits_function_ || core.current->awaits_call_site()) {
+      awaits_function_ || !core.current->takes_plain_calls()) {
     return next;
   }
   // The first frame of an interrupt is no plain one: its exit may be the interrupt's return.
@@ -84,6 +90,7 @@ inline const Event* StackBuilder::offer_plain_calls(Core& core, const Event* nex
   const std::uint64_t ticks = calls.time - core.time;
   core.raw_ticks += ticks;
   core.overhead += ticks - (calls.now.net - core.now.net);
+  core.thread_was_seen = core.thread_was_seen || core.exception == 0;
   core.time = calls.time;
   core.now = calls.now;
   return calls.next;
@@ -110,6 +117,7 @@ void StackBuilder::consume(std::span<const Event> events) {
       handle_other(core, event);
       continue;
     }
+    core.thread_was_seen = core.thread_was_seen || event.exception == 0;
     const bool elsewhere = event.exception != core.exception;
     // A context in which a function returns was running before; an entry may have just begun one.
     if (elsewhere && event.kind == EventKind::kExit) {
@@ -142,11 +150,17 @@ void StackBuilder::leave_out_of_order(Core& core, FunctionId function) {
     first_out_of_order_ = function;
   }
   const bool is_open = stack.holds(function);
+  stack.stray_exits += is_open ? 1 : 0;
   while (!stack.empty() && stack.top() != function) {
     report(stack, stack.pop(CallEnd::kUnwound, core.now));
   }
-  report(stack,
-         is_open ? stack.pop(CallEnd::kSeen, core.now) : stack.pop_unknown(function, core.now));
+  if (is_open && stack.takes_as_own_exit()) {
+    return;
+  }
+  Call call = is_open ? stack.pop(CallEnd::kSeen, core.now) : stack.pop_unknown(function, core.now);
+  call.spans_stretch =
+      !is_open && !core.thread_was_seen && !core.levels.empty() && !core.levels.back().announced;
+  report(stack, call);
 }
 
 void StackBuilder::unwind(CallStack& stack, std::size_t depth, CallEnd how, Moment now) {
@@ -197,8 +211,9 @@ void StackBuilder::pair_flat(Core& core, FunctionId function, EventKind kind) {
   }
 }
 
-void StackBuilder::pass_on(const Core& core, const Event& event) {
+void StackBuilder::pass_on(Core& core, const Event& event) {
   const ContextId context = core.current->context();
+  core.thread_was_seen = core.thread_was_seen || (is_counted(event.kind) && event.exception == 0);
   if (event.kind == EventKind::kState && window_ == Window::kAhead) {
     hold_state(event);
   }
@@ -243,6 +258,7 @@ void StackBuilder::handle_other(Core& core, const Event& event) {
       break;
     }
     case EventKind::kCatch:
+      out_of_order_ -= std::exchange(stack.stray_exits, 0);
       catch_exception(core, event.subject);
       break;
     case EventKind::kCallSite:

@@ -38,7 +38,8 @@ class StackBuilder : public EventSink {
     unsigned number = 0;
     bool running = false;
     bool is_past_window = false;
-    std::uint64_t time = 0;  ///< Of the last event, as the reader gave it.
+    bool thread_was_seen = false;  ///< Since the start or the last gap.
+    std::uint64_t time = 0;        ///< Of the last event, as the reader gave it.
     Moment now;
     CallStack* thread = nullptr;
     std::vector<Level> levels;
@@ -73,7 +74,7 @@ class StackBuilder : public EventSink {
   void report(const CallStack& stack, const Call& call);
   void unwind(CallStack& stack, std::size_t depth, CallEnd how, Moment now);
   void catch_exception(Core& core, std::uint64_t address);
-  void pass_on(const Core& core, const Event& event);
+  void pass_on(Core& core, const Event& event);
   void handle_other(Core& core, const Event& event);
   void pair_flat(Core& core, FunctionId function, EventKind kind);
 

@@ -1,6 +1,8 @@
 #include <random>
+#include <utility>
 
 #include <gtest/gtest.h>
+#include <tickprof/log_format.h>
 
 #include "support/json.h"
 #include "support/log_writer.h"
@@ -101,9 +103,42 @@ TEST(Diff, ComparesWholeCallsOnly) {
   const std::string after_report = scratch_file("new.json", report({elf, after}).json);
   for (const char* by : {"total", "self"}) {
     EXPECT_EQ(changes({elf, before, after, "--by", by}), Strings{"control slower 0.4"});
-    EXPECT_EQ(changes({saved({row("control", 3, 300)}), after_report, "--by", by}),
-              Strings{"control slower 0.4"});
+    EXPECT_EQ(
+        changes({scratch_file("old.json", report({elf, before}).json), after_report, "--by", by}),
+        Strings{"control slower 0.4"});
   }
+}
+
+TEST(Diff, ACallThatHangsFailsAndOneThatIsCutChangesNoColour) {
+  const std::string elf = stored_firmware().elf;
+  const std::string before = log_of_calls({100, 100});
+  const std::string hangs = log_of_calls({100, 100}, 90000);
+  expect_exit(gate(before, hangs, {elf}), 1, "FAIL");
+  expect_exit(gate(scratch_file("old.json", report({elf, before}).json),
+                   scratch_file("new.json", report({elf, hangs}).json)),
+              1, "FAIL");
+  const std::string svg = diff({elf, before, log_of_calls({100, 100}, 5), "--format", "svg"}).out;
+  EXPECT_TRUE(contains(svg, "control") && !contains(svg, "-31.7%")) << svg;
+}
+
+TEST(Diff, CallsThatBeganBeforeTheRecordingRaiseNoMean) {
+  LogWriter log;
+  for (const uint32_t task : {1U, 2U, 3U}) {
+    log.record(format::kTaskSwitch, {task});
+    log.leave(stored_address("control"), 90);
+  }
+  log.enter(stored_address("control"));
+  log.leave(stored_address("control"), 100);
+  const std::string elf = stored_firmware().elf;
+  const std::string after = scratch_file("tasks.tplog", log.finish());
+  EXPECT_EQ(changes({elf, log_of_calls({100}), after}), Strings{"control same 0.0"});
+}
+
+TEST(Diff, AReportWithoutMeansIsComparedInItsOwnTerms) {
+  Json recursive = row("walk", 5, 100);
+  const std::string before = saved({recursive});
+  recursive.update({{"whole_calls", 5}, {"mean_ticks", 60}, {"mean_self_ticks", 20}});
+  EXPECT_EQ(changes({before, saved({recursive})}), Strings{"walk same 0.0"});
 }
 
 TEST(Diff, NewWorkThatNoCallerPaysForDoesNotPass) {
@@ -122,6 +157,31 @@ TEST(Diff, NamesakesAreMatchedByFileAcrossCheckouts) {
   expect_exit(diff({before, after}), 0, "init (C:/b/spi/io.c)");
   EXPECT_EQ(changes({before, saved({row("init", 1, 100), row("init", 1, 400)})}).at(1),
             "init same 0.0");
+}
+
+TEST(Diff, NamesakesUnderOneCallerHaveAColourEach) {
+  const auto source = [](const std::string& name) {
+    return scratch_file(name + ".c",
+                        "static void init(void) {}\nvoid (*" + name + ")(void) = init;");
+  };
+  const Path main = scratch_file("main.c", R"(
+    extern void (*spi)(void), (*i2c)(void);
+    int main(void) { return spi == i2c; })");
+  const Firmware firmware = build_firmware({.sources = {main, source("spi"), source("i2c")},
+                                            .instrument = false,
+                                            .runtime = Runtime::kNone});
+  const auto log_with = [&](uint32_t first, uint32_t second) {
+    LogWriter log;
+    for (const Symbol& symbol : firmware.symbols()) {
+      if (symbol.name != "init") continue;
+      log.enter(static_cast<uint32_t>(symbol.address));
+      log.leave(static_cast<uint32_t>(symbol.address), std::exchange(first, second));
+    }
+    return scratch_file("inits.tplog", log.finish());
+  };
+  const std::string svg =
+      diff({firmware.elf, log_with(100, 400), log_with(150, 300), "--format", "svg"}).out;
+  EXPECT_TRUE(contains(svg, "init +50.0%") && contains(svg, "init -25.0%")) << svg;
 }
 
 TEST(Diff, DoubtNeverPasses) {

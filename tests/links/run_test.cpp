@@ -70,5 +70,27 @@ TEST(Run, SaysWhyThereIsNoReport) {
   expect_error({"mps2-an385", "--qemu", scratch_dir() / "missing"}, "Install QEMU");
 }
 
+TEST(Run, ShowsTheTextBetweenALogsLinesAndTellsOfASecondLog) {
+  const Firmware firmware = build_firmware({.sources = {scratch_file("main.c", R"(
+    #include <tickprof/console.h>
+    #include "board.h"
+    static uint32_t buffer[128];
+    __attribute__((noipa)) static void step(void) {}
+    static void record(int steps, tickprof_write_fn write) {
+      tickprof_start(buffer, sizeof buffer, TICKPROF_UNTIL_FULL);
+      while (steps-- > 0) step();
+      tickprof_stop();
+      while (tickprof_drain(write, NULL)) {}
+    }
+    int main(void) {
+      board_print("hello\n");
+      record(1, board_write_log);
+      record(20, tickprof_printf_write);
+    })")}});
+  const std::string err = run_tickprof_ok({"run", firmware.elf, "--machine", "mps2-an385"}).err;
+  EXPECT_TRUE(contains(err, "hello\n") && !contains(err, "@TP:")) << err;
+  EXPECT_PRED2(contains, err, "[logs-left-out]");
+}
+
 }  // namespace
 }  // namespace tickprof::test

@@ -137,11 +137,26 @@ TEST(Totals, OutlastTheLossOfTheLogsEnd) {
   const Report result = report({stored_firmware().elf, file(log)});
   EXPECT_EQ(function(result, "control").self_ticks, 1000);
   EXPECT_TRUE(has_warning(result, "log-cut"));
+  const Report twice = report({stored_firmware().elf, file(log + totals({}, 1, 50))});
+  EXPECT_EQ(function(twice, "control").calls, 11);
+  EXPECT_TRUE(has_warning(twice, "log-cut"));
+}
+
+TEST(Runs, OneThatBreaksOffLeavesNoProbeCostToTheNext) {
+  constexpr uint32_t kTenTicks = 10 << format::kCostFractionBits;
+  LogWriter log({.probe_cost = kTenTicks});
+  log.enter(stored_address("control"), 10);
+  log.leave(stored_address("control"), 110);
+  log.enter(stored_address("control"), 10);
+  const std::string whole = log.finish(10);
+  const Report result =
+      report({stored_firmware().elf, file(whole.substr(0, whole.size() - 8)), file(whole)});
+  EXPECT_EQ(function(result, "control").min_ticks, 100);
 }
 
 TEST(Tasks, OneThatIsRenamedIsChosenWholeByItsLastName) {
   LogWriter log;
-  for (const uint32_t name : {'a', 'b'}) {
+  for (const uint32_t name : LogWords{'a', 'b'}) {
     log.annex(format::kTaskName, {kTask, name});
     log.record(format::kTaskSwitch, {kTask});
     log.enter(stored_address("control"));
@@ -150,6 +165,58 @@ TEST(Tasks, OneThatIsRenamedIsChosenWholeByItsLastName) {
   const Report result = report({stored_firmware().elf, file(log.finish()), "--context", "b"});
   EXPECT_EQ(result.warnings, Strings{});
   EXPECT_EQ(function(result, "control").total_ticks, 200);
+}
+
+TEST(Live, AResetIsToldAndAWindowDoesNotEndTheRecording) {
+  LogWriter broken;
+  for (int i = 0; i < 300; ++i) broken.enter(stored_address("control"), 10);
+  const std::string whole = broken.finish();
+  const std::string first = whole.substr(0, whole.size() - 8);
+  const std::string second = run_with_call({}, 10, 200);
+  for (const std::string command : {"record", "watch --to 100"}) {
+    const Path saved = scratch_dir() / "saved.tplog";
+    const ProcessResult result =
+        run_ok({"sh", "-c",
+                R"((cat "$1"; sleep 1; cat "$2"; sleep 1) | "$3" )" + command +
+                    R"( "$4" - --until-stop -o "$5")",
+                "sh", file(first), file(second), tickprof_path(), stored_firmware().elf, saved});
+    EXPECT_EQ(read_file(saved).size(), first.size() + second.size()) << command;
+    EXPECT_PRED2(contains, result.err, "[log-cut]");
+  }
+}
+
+TEST(LostExit, IsNoFaultOnlyOnTheWayToACatch) {
+  for (const std::string between : {"nothing", "a call", "a task switch"}) {
+    LogWriter log;
+    log.enter(stored_address("control"));
+    log.enter(stored_address("filter"));
+    log.leave(stored_address("control"));
+    if (between == "a call") {
+      log.enter(stored_address("filter"));
+      log.leave(stored_address("filter"));
+    } else if (between == "a task switch") {
+      log.record(format::kTaskSwitch, {kTask});
+    }
+    log.record(format::kCatch, {stored_address("main") + 8});
+    EXPECT_EQ(has_warning(report({stored_firmware().elf, file(log.finish())}), "stacks-broken"),
+              between != "nothing")
+        << between;
+  }
+}
+
+TEST(LostExit, InsideACallWithTwoPairsOfProbesLeavesItsCallersOpen) {
+  LogWriter log;
+  log.enter(stored_address("main"));
+  log.record(format::kCallSite, {stored_address("main") + 8}, 2000);
+  log.enter(stored_address("control"), 0);
+  log.enter(stored_address("control"), 0);
+  log.enter(stored_address("filter"), 50);
+  log.leave(stored_address("control"), 50);
+  log.leave(stored_address("control"), 0);
+  log.leave(stored_address("main"), 10);
+  const Report result = report({stored_firmware().elf, file(log.finish())});
+  EXPECT_EQ(function(result, "control").total_ticks, 100);
+  EXPECT_EQ(function(result, "main").max_ticks, 2110);
 }
 
 }  // namespace

@@ -67,6 +67,31 @@ TEST_F(Edges, APeriodThatNeverEndsIsToldOrBreachesItsLimit) {
   }
 }
 
+TEST_F(Edges, ARunWithoutTheEventBreachesAPeriodThatMustGoOn) {
+  for (int i = 0; i < 3; ++i) call("control", 990, 10);
+  const std::string first = log_.finish();
+  log_ = LogWriter();
+  call("filter", 3000, 10);
+  finish();
+  write_file(run_.log, first + read_file(run_.log));
+  EXPECT_EQ(verdict("[[period]]\nof='entry:control'\nuntil_end=true\nmax='1ms'")["result"], "fail");
+}
+
+TEST_F(Edges, APeriodMustGoOnToTheEndOfItsOwnCore) {
+  const auto result = [this](uint32_t own_end, uint32_t other_end) {
+    log_ = LogWriter();
+    for (int i = 0; i < 5; ++i) call("control", 990, 10);
+    finish(own_end - 5000);
+    LogWriter other({.core = 1});
+    other.enter(stored_address("filter"));
+    write_file(run_.log, read_file(run_.log) + other.finish(other_end));
+    run_.elf = stored_elf_for_two_cores();
+    return verdict("[[period]]\nof='entry:control'\nuntil_end=true\nmax='1ms'")["result"];
+  };
+  EXPECT_EQ(result(5000, 9000), "pass");
+  EXPECT_EQ(result(9000, 5000), "fail");
+}
+
 TEST_F(Edges, ALimitIsNotRoundedToTheTick) {
   call("control", 1, 2);
   finish();
@@ -110,7 +135,8 @@ TEST_F(Edges, StarvationThatLastsToTheEndShows) {
   log_.record(format::kTaskReady, {kWorker}, 100);
   finish(90000);
   const Json json = ask("contexts", run_);
-  EXPECT_ROW(json["contexts"], {"name" : "w", "latency_max_ticks" : 90000});
+  EXPECT_ROW(json["contexts"],
+             {"name" : "w", "latency_min_ticks" : null, "latency_max_ticks" : 90000});
   EXPECT_ROW(json["waits"], {"task" : "w", "max_ticks" : 90100});
 }
 
@@ -131,6 +157,22 @@ TEST_F(Edges, AHandlerThatWasRunningAtTheStartRanOnce) {
   const std::string start = "interrupt:" + tick["name"].get<std::string>();
   EXPECT_EQ(verdict("[[period]]\nof='" + start + "'\nmin='1ms'")["result"], "pass");
   EXPECT_EQ(ask("latency", run_, {"--start", start, "--end", start})["latency"]["min_ticks"], 1000);
+}
+
+TEST_F(Edges, ALoneExitInALaterInterruptErasesNothing) {
+  for (const uint32_t wait : {100, 600, 100, 100}) {
+    log_.set_exception(0);
+    call("filter", wait - 12, 1);
+    log_.set_exception(kSysTick);
+    call("control", 1, 10);
+  }
+  log_.leave(stored_address("receive"));
+  finish();
+  const Json tick = row(ask("contexts", run_)["contexts"], {{"kind", "interrupt"}});
+  EXPECT_EQ(tick["period_max_ticks"], 600);
+  const std::string period =
+      "[[period]]\nmax='150us'\nof='interrupt:" + tick["name"].get<std::string>();
+  EXPECT_EQ(verdict(period + "'")["result"], "fail");
 }
 
 TEST_F(Edges, ASharePassesOnlyIfTheLogCanShowIt) {

@@ -10,7 +10,7 @@ constexpr uint32_t kWhere = 0x4000;
 constexpr size_t kMaxBlockBody = 253;
 enum Frame : uint32_t { kSession = 1, kBlock = 2, kEnd = 3, kAnnex = 4 };
 
-LogWords session() { return {0, 1, 0, 0, 0, 0}; }
+LogWords session(const LogStart& start) { return {0, 1, start.probe_cost, 0, 0, 0}; }
 
 uint32_t record_word(uint32_t kind, const LogWords& payload) {
   return static_cast<uint32_t>(payload.size()) << 24 | kind << 16 | 0xC000;
@@ -32,7 +32,7 @@ std::string log_frame(uint32_t kind, const LogWords& body, uint32_t version, uin
 }
 
 LogWriter::LogWriter(const LogStart& start)
-    : start_(start), bytes_(log_frame(kSession, session(), 1, start.core)), time_(start.time) {
+    : start_(start), bytes_(log_frame(kSession, session(start), 1, start.core)), time_(start.time) {
   next_block();
 }
 
@@ -90,7 +90,7 @@ LogWords LogWriter::position() const {
 std::string LogWriter::finish(uint32_t ticks) {
   next_block();
   time_ += ticks;
-  LogWords end = session();
+  LogWords end = session(start_);
   end.push_back(0);
   for (const uint32_t word : position()) end.push_back(word);
   return bytes_ + log_frame(kEnd, end, 1, start_.core);

@@ -17,9 +17,10 @@ struct LogStart {
   uint32_t core = 0;
   uint64_t time = 0;
   uint32_t rate = 1'000'000;
+  uint32_t probe_cost = 0;  ///< In 1/256 of a tick.
 };
 
-/// One whole run, with free probes, of a firmware that is not identified. Each event comes `ticks`
+/// One whole run of a firmware that is not identified. Each event comes `ticks`
 /// after the one before, which must be less than 4096.
 class LogWriter {
  public:

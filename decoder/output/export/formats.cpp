@@ -28,7 +28,7 @@ void check_paths(const ExportFormat& format, const CallPaths& paths) {
   if (format.has(kFromPaths) && paths.all.empty()) {
     throw Error(
         fmt::format("the input has no single calls or samples, which is what {} is made from\n"
-                    "Other events go into the perfetto format, and totals into `tickprof report`.",
+                    "Other events go into the perfetto format.",
                     format.name));
   }
   std::uint64_t frames = 0;

@@ -17,6 +17,9 @@
 namespace tickprof {
 namespace {
 
+/// In place of a type: a real that starts at 0.
+constexpr const char* kCount = "count";
+
 struct Timescale {
   std::string text = "1 ns";
   double steps_per_tick = 1;
@@ -98,8 +101,10 @@ class VcdWriter {
     for (std::size_t rest = signals_.size() + 1; rest != 0; rest = (rest - 1) / 26) {
       code += static_cast<char>('A' + (rest - 1) % 26);
     }
-    declarations_[scope] += fmt::format("$var {} {} {} $end\n", type, code, name);
+    declarations_[scope] +=
+        fmt::format("$var {} {} {} $end\n", type == kCount ? "real 64" : type, code, name);
     first_values_ += type == "wire 1" ? fmt::format("0{}\n", code) : "";
+    first_values_ += type == kCount ? fmt::format("r0 {}\n", code) : "";
     return signals_.emplace_back(Signal{code});
   }
 
@@ -125,13 +130,13 @@ class VcdWriter {
         add_subjects(lane, samples_, "samples", "wire 1", "sampled_");
         break;
       case TrackKind::kMarkers:
-        add_subjects(lane, markers_, "events", "real 64", "");
+        add_subjects(lane, markers_, "events", kCount, "");
         break;
       case TrackKind::kMessages:
         lane.message_id = &add("events", "real 64", name + "_id");
         [[fallthrough]];
       case TrackKind::kTriggers:
-        lane.own = &add("events", "real 64", name);
+        lane.own = &add("events", kCount, name);
         break;
       case TrackKind::kState:
         lane.own = &add("data", "real 64", name);
