@@ -9,6 +9,7 @@
 #include "analysis/kernel_objects.h"
 #include "base/error.h"
 #include "events/payload.h"
+#include "stacks/plain_calls.h"
 
 namespace tickprof {
 namespace {
@@ -84,6 +85,8 @@ void Tracks::on_exit(const Call& call) {
     calls(call.context).found_since_divider.push_back({call.start.net, 0, call.function});
   }
 }
+
+[[gnu::flatten]] void Tracks::on_calls(PlainCalls& calls) { calls.play(*this); }
 
 void Tracks::on_stack_reset(ContextId context) { close_divider(calls(context)); }
 

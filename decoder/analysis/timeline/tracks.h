@@ -39,7 +39,7 @@ struct Track {
 /// Sorts all that happens into tracks, on disk, for the outputs that show a timeline. Those are
 /// written only once the input has ended, since some things come late: a task's name, the clock
 /// rate, and the exit of a call that was open before the log began.
-class Tracks : public Observer {
+class Tracks final : public Observer {
   struct Stored;
 
  public:
@@ -65,6 +65,7 @@ class Tracks : public Observer {
 
   void on_enter(const Entry& entry) override;
   void on_exit(const Call& call) override;
+  void on_calls(PlainCalls& calls) override;
   void on_switch(const Switch& change) override;
   void on_event(const Event& event, ContextId context, Moment at) override;
   void on_background(const Event& event, ContextId context, Moment at) override;
