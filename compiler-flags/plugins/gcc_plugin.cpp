@@ -38,6 +38,7 @@ namespace {
 // The space keeps these apart from any attribute that source code can spell.
 constexpr const char* kMinSizeMark = "tickprof min size";
 constexpr const char* kCallSitesMark = "tickprof call sites";
+constexpr const char* kNoCallSitesMark = "tickprof no call sites";
 
 std::string symbol_of(tree decl) {
   const char* name = IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(decl));
@@ -52,6 +53,12 @@ void set_mark(tree decl, const char* mark, tree value) {
 tree get_mark(tree decl, const char* mark) {
   tree attribute = lookup_attribute(mark, DECL_ATTRIBUTES(decl));
   return attribute != NULL_TREE ? TREE_VALUE(TREE_VALUE(attribute)) : NULL_TREE;
+}
+
+/// A constructor's clones get their attributes from the constructor as written.
+bool has_attribute(tree decl, const char* name) {
+  return lookup_attribute(name, DECL_ATTRIBUTES(decl)) != NULL_TREE ||
+         lookup_attribute(name, DECL_ATTRIBUTES(DECL_ORIGIN(decl))) != NULL_TREE;
 }
 
 /// -finstrument-functions turns a body into { enter(); try { body } finally { exit(); } }.
@@ -80,37 +87,34 @@ class ChoosePass : public gimple_opt_pass {
 
   unsigned execute(function* fun) override {
     tree decl = fun->decl;
-    const Verdict verdict = judge(decl, fun->function_end_locus);
+    // In C, a function keeps the place of its prototype if that is in a system header.
+    const location_t body = fun->function_end_locus;
+    const char* file = body > BUILTINS_LOCATION ? LOCATION_FILE(body) : DECL_SOURCE_FILE(decl);
+    const Verdict verdict =
+        has_attribute(decl, "naked")
+            ? Verdict::kUntouchable
+            : policy_.judge(symbol_of(decl), file != nullptr ? file : main_input_filename);
+    const bool opts_out = DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(decl) ||
+                          has_attribute(decl, "no_instrument_function");
     // A C99 `inline` or `extern template` body may have no address that a probe could name.
-    const bool probed =
-        (verdict == Verdict::kProbed || verdict == Verdict::kForced) && !DECL_EXTERNAL(decl);
+    const bool probed = (verdict == Verdict::kProbed || verdict == Verdict::kForced) && !opts_out &&
+                        !DECL_EXTERNAL(decl);
     if (!probed || policy_.after_inlining()) remove_plain_probes(decl);
     if (probed && policy_.after_inlining()) {
       set_mark(decl, kMinSizeMark, build_int_cst(unsigned_type_node, policy_.min_size(verdict)));
     }
     const std::string& names = policy_.call_sites().text();
-    if (verdict != Verdict::kUntouchable && !names.empty()) {
-      set_mark(decl, kCallSitesMark, build_string(names.size() + 1, names.c_str()));
+    if (!names.empty() && verdict == Verdict::kUntouchable) {
+      set_mark(decl, kNoCallSitesMark, integer_one_node);
+    } else if (!names.empty() && !opts_out) {
+      tree text = build_string(names.size() + 1, names.c_str());
+      set_mark(decl, kCallSitesMark, text);
+      set_mark(DECL_ORIGIN(decl), kCallSitesMark, text);  // which an inlined constructor names
     }
     return 0;
   }
 
  private:
-  Verdict judge(tree decl, location_t body) {
-    // A constructor's clones get their attributes from the constructor as written.
-    for (tree each : {decl, DECL_ORIGIN(decl)}) {
-      for (const char* name : {"naked", "no_instrument_function"}) {
-        if (lookup_attribute(name, DECL_ATTRIBUTES(each)) != NULL_TREE) {
-          return Verdict::kUntouchable;
-        }
-      }
-    }
-    if (DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(decl)) return Verdict::kUntouchable;
-    // In C, a function keeps the place of its prototype if that is in a system header.
-    const char* file = body > BUILTINS_LOCATION ? LOCATION_FILE(body) : DECL_SOURCE_FILE(decl);
-    return policy_.judge(symbol_of(decl), file != nullptr ? file : main_input_filename);
-  }
-
   Policy policy_;
 };
 
@@ -194,6 +198,7 @@ bool is_named(function* fun, gcall* call, tree callee) {
     tree origin = block_ultimate_origin(block);
     if (origin != NULL_TREE && TREE_CODE(origin) == FUNCTION_DECL) {
       names = get_mark(origin, kCallSitesMark);
+      break;
     }
   }
   return names != NULL_TREE && CallSites(TREE_STRING_POINTER(names)).has(symbol_of(callee));
@@ -201,6 +206,7 @@ bool is_named(function* fun, gcall* call, tree callee) {
 
 /// Returns whether there were any.
 bool probe_call_sites(function* fun) {
+  if (get_mark(fun->decl, kNoCallSitesMark) != NULL_TREE) return false;
   std::vector<gcall*> calls;
   for_each_statement(fun, [&](gimple* statement) {
     auto* call = dyn_cast<gcall*>(statement);

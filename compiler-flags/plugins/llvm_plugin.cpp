@@ -26,6 +26,7 @@ namespace {
 
 constexpr const char* kMinSizeMark = "tickprof-min-size";
 constexpr const char* kCallSitesMark = "tickprof-call-sites";
+constexpr const char* kNoCallSitesMark = "tickprof-no-call-sites";
 
 // NOLINTNEXTLINE(cert-err58-cpp, *-non-const-global-variables): how LLVM takes options
 llvm::cl::list<std::string> arguments("tickprof", llvm::cl::desc("KEY[=VALUE] for tickprof"));
@@ -67,12 +68,14 @@ void mark_call_sites(llvm::Function& function, const CallSites& names) {
 }
 
 void choose(llvm::Function& function, Policy& policy) {
+  if (function.isDeclaration()) return;
+  const Verdict verdict = function.hasFnAttribute(llvm::Attribute::Naked)
+                              ? Verdict::kUntouchable
+                              : policy.judge(symbol_of(function), file_of(function));
+  if (verdict == Verdict::kUntouchable) function.addFnAttr(kNoCallSitesMark);
   if (!function.hasFnAttribute("instrument-function-entry-inlined")) return;
   function.removeFnAttr("instrument-function-entry-inlined");
   function.removeFnAttr("instrument-function-exit-inlined");
-  if (function.hasFnAttribute(llvm::Attribute::Naked)) return;
-
-  const Verdict verdict = policy.judge(symbol_of(function), file_of(function));
   if (verdict == Verdict::kUntouchable) return;
   if (!policy.call_sites().text().empty()) mark_call_sites(function, policy.call_sites());
   // A C99 `inline` or `extern template` body may have no address that a probe could name.
@@ -234,7 +237,7 @@ struct ProbePass : llvm::PassInfoMixin<ProbePass> {
                                      llvm::FunctionAnalysisManager& analyses) {
     const auto& target = analyses.getResult<llvm::TargetIRAnalysis>(function);
     const bool probed = function.hasFnAttribute(kMinSizeMark) && is_worth_probing(function, target);
-    probe_call_sites(function);
+    if (!function.hasFnAttribute(kNoCallSitesMark)) probe_call_sites(function);
     if (probed) probe_function(function);
     if (!function.hasOptNone() && function.getParent()->getDataLayout().getPointerSize() == 4) {
       keep_helpers_between_probes(function, target);

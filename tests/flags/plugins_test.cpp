@@ -69,6 +69,14 @@ TEST_P(Plugins, SkipSmallFunctionsWithoutLoopsUnlessNamed) {
             (Calls{{"init", 1}, {"with_loop", 1}, {"big", 1}}));
 }
 
+TEST_P(Plugins, KeepTheProbesOfInlinedCallSitesExceptInTheCounter) {
+  FirmwareSpec firmware = spec("inlined_sites.cpp", {"rule=*", "call-site=driver"});
+  firmware.counter = Counter::kDefault;
+  const Report result = report(build_and_run(firmware));
+  EXPECT_EQ(calls_in(result), (Calls{{"driver", 3}}));
+  EXPECT_FALSE(has_warning(result, "counter-instrumented"));
+}
+
 TEST_P(Plugins, KeepSoftFloatBetweenTheProbes) {
   for (const Strings& arguments : {before_, after_}) {
     const Firmware firmware = build_firmware(spec("soft_float.c", arguments));
