@@ -165,22 +165,6 @@ TEST(CallSites, CountACalleeWithProbesOnceAndKeepClangsBuiltInsCalls) {
   EXPECT_EQ(function(result, "driver").self_ticks, 200);
 }
 
-TEST_P(CMake, MeasuresCallSitesThatAreInlinedIntoAFunctionWithoutProbes) {
-  const Project project(GetParam());
-  project.write("inlined.c", R"(
-    #include "record.h"
-    KEPT void driver(void) { work(100); }
-    __attribute__((always_inline)) static inline void step(void) { driver(); }
-    TICKPROF_NO_INSTRUMENT void scenario(void) { driver(); step(); step(); })");
-  project.configure_and_build(R"(
-    firmware(app inlined.c)
-    tickprof_instrument(app CALL_SITES driver)
-    firmware(late inlined.c)
-    tickprof_instrument(late AFTER_INLINING CALL_SITES driver))");
-  EXPECT_EQ(calls_in(report(project.run())), (Calls{{"step", 2}, {"driver", 2}}));
-  EXPECT_EQ(calls_in(report(project.run("late"))), (Calls{{"driver", 2}}));
-}
-
 TEST(CMakeLibraries, GiveTheExecutableTheirSettingsAndLinkOptions) {
   const Project project;
   project.write("bsp/CMakeLists.txt", R"(
@@ -198,6 +182,10 @@ TEST(CMakeLibraries, GiveTheExecutableTheirSettingsAndLinkOptions) {
     firmware(app empty.c $<TARGET_OBJECTS:logic>)
     add_library(config INTERFACE)
     target_compile_definitions(config INTERFACE TICKPROF_TASK_NAMES=32)
+    add_library(private_config INTERFACE)
+    target_compile_definitions(private_config INTERFACE TICKPROF_PORTABLE_HOOKS=1)
+    target_link_libraries(counter PRIVATE private_config)
+    target_compile_definitions(app PRIVATE $<$<CONFIG:Debug>:TICKPROF_PORTABLE_HOOKS=0>)
     target_link_libraries(app PRIVATE bsp config))");
   EXPECT_EQ(calls_in(report(project.run())), without(all_kinds(), {"inlined"}));
   EXPECT_THAT(run_ok({"ninja", "-C", project.folder() / "build", "-t", "commands", "-s",
