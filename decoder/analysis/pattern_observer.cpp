@@ -21,8 +21,10 @@ unsigned PatternObserver::core_of(ContextId context) const {
 }
 
 bool PatternObserver::may_match_again() const {
-  const auto thread = matched_core_ ? threads_.find(*matched_core_) : threads_.end();
-  return thread != threads_.end() && thread->second != kNoContext;
+  return std::any_of(threads_.begin(), threads_.end(), [&](const auto& core) {
+    return core.second != kNoContext &&
+           (matched_cores_.empty() || matched_cores_.contains(core.first));
+  });
 }
 
 bool PatternObserver::needs_task_names() const {

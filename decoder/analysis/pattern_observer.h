@@ -33,7 +33,7 @@ class PatternObserver : public Observer {
   /// handler's callees, so the matches since the last gap or end do not count.
   virtual void forget_stretch() = 0;
 
-  /// Whether the core of the last match is still recorded.
+  /// Whether a core that has had a match is still recorded, or before the first match any core.
   bool may_match_again() const;
 
  private:
@@ -42,9 +42,9 @@ class PatternObserver : public Observer {
     for (std::size_t i = 0; i < patterns_.size(); ++i) {
       if (patterns_[i].matches(model_, happening)) {
         if constexpr (requires { happening.core; }) {
-          matched_core_ = happening.core;
+          matched_cores_.insert(happening.core);
         } else {
-          matched_core_ = core_of(happening.context);
+          matched_cores_.insert(core_of(happening.context));
         }
         on_match(i, at);
       }
@@ -58,7 +58,7 @@ class PatternObserver : public Observer {
   std::vector<EventPattern> patterns_;
   std::map<unsigned, ContextId> threads_;  ///< By core.
   std::set<ContextId> passed_over_;        ///< Tasks that no pattern named at one of their events.
-  std::optional<unsigned> matched_core_;
+  std::set<unsigned> matched_cores_;
 };
 
 /// How often one pattern matches, and at what periods.

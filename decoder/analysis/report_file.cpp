@@ -126,16 +126,16 @@ Snapshot read_report(const std::string& path) {
          function.text("file"),
          {function.count("calls", true), function.number("self_ticks", true),
           function.number("total_ticks", true)}});
+    Cost& cost = snapshot.functions.back().cost;
     if (function.find("mean_ticks") != nullptr && function.find("mean_self_ticks") != nullptr) {
-      snapshot.functions.back().cost.set_means(function.count("whole_calls"),
-                                               function.number("mean_self_ticks"),
-                                               function.number("mean_ticks"));
+      cost.set_means(function.count("whole_calls"), function.number("mean_self_ticks"),
+                     function.number("mean_ticks"));
     }
-    snapshot.functions.back().cost.partial_calls = function.count("partial_calls");
+    cost.partial_calls = std::max(function.count("partial_calls"),
+                                  cost.calls - std::min(cost.calls, cost.whole_calls));
     // Its share tells the whole also where the functions do not add up to it: pins, or --top.
-    const double self = snapshot.functions.back().cost.self;
     if (const double share = function.number("share"); share != 0 && snapshot.whole == 0) {
-      snapshot.whole = self / share;
+      snapshot.whole = cost.self / share;
     }
     snapshot.samples += function.count("samples");
   });

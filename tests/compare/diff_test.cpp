@@ -117,6 +117,9 @@ TEST(Diff, ACallThatHangsFailsAndOneThatIsCutChangesNoColour) {
   expect_exit(gate(scratch_file("old.json", report({elf, before}).json),
                    scratch_file("new.json", report({elf, hangs}).json)),
               1, "FAIL");
+  Json uncounted = Json::parse(report({elf, hangs}).json);
+  uncounted["functions"][0].erase("partial_calls");
+  expect_exit(gate(elf, hangs, {scratch_file("old.json", uncounted.dump())}), 0, "pass");
   const std::string svg = diff({elf, before, log_of_calls({100, 100}, 5), "--format", "svg"}).out;
   EXPECT_TRUE(contains(svg, "control") && !contains(svg, "-31.7%")) << svg;
 }

@@ -78,18 +78,26 @@ TEST_F(Edges, ARunWithoutTheEventBreachesAPeriodThatMustGoOn) {
 }
 
 TEST_F(Edges, APeriodMustGoOnToTheEndOfItsOwnCore) {
-  const auto result = [this](uint32_t own_end, uint32_t other_end) {
-    log_ = LogWriter();
-    for (int i = 0; i < 5; ++i) call("control", 990, 10);
-    finish(own_end - 5000);
-    LogWriter other({.core = 1});
-    other.enter(stored_address("filter"));
-    write_file(run_.log, read_file(run_.log) + other.finish(other_end));
+  // A run of one core, which calls `control` each millisecond from `first` on.
+  const auto run = [](uint32_t core, uint32_t first, int calls, uint32_t rest) {
+    LogWriter log({.core = core, .time = first - 1000});
+    log.enter(stored_address("filter"));
+    for (int i = 0; i < calls; ++i) {
+      log.enter(stored_address("control"), 990);
+      log.leave(stored_address("control"), 10);
+    }
+    return log.finish(rest);
+  };
+  const auto result = [this](const std::string& logs) {
+    run_.log = scratch_file("log", logs);
     run_.elf = stored_elf_for_two_cores();
     return verdict("[[period]]\nof='entry:control'\nuntil_end=true\nmax='1ms'")["result"];
   };
-  EXPECT_EQ(result(5000, 9000), "pass");
-  EXPECT_EQ(result(9000, 5000), "fail");
+  const std::string good = run(0, 1000, 5, 0) + run(1, 1000, 0, 9000);
+  EXPECT_EQ(result(good), "pass");
+  EXPECT_EQ(result(run(0, 1000, 5, 4000) + run(1, 1000, 0, 5000)), "fail");
+  EXPECT_EQ(result(run(0, 1000, 0, 9000) + run(1, 1000, 0, 10) + good), "fail");
+  EXPECT_EQ(result(run(0, 1000, 5, 9000) + run(1, 5500, 1, 0)), "fail");
 }
 
 TEST_F(Edges, ALimitIsNotRoundedToTheTick) {
