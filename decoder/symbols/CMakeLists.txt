@@ -4,6 +4,10 @@ set(llvm_config_names llvm-config)
 foreach(version 21 20 19 18 17 16 15 14)
   list(APPEND llvm_config_names llvm-config-${version})
 endforeach()
+if(DEFINED CACHE{TICKPROF_LLVM_CONFIG})
+  # Or find_program() makes a program's bare name into a path in the current folder.
+  set_property(CACHE TICKPROF_LLVM_CONFIG PROPERTY TYPE STRING)
+endif()
 find_program(TICKPROF_LLVM_CONFIG NAMES ${llvm_config_names} DOC "llvm-config of LLVM 14 or later")
 if(NOT TICKPROF_LLVM_CONFIG)
   message(FATAL_ERROR "The tickprof command needs LLVM 14 or later, and llvm-config was not found.\n"
