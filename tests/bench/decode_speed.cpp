@@ -1,6 +1,8 @@
 #include "bench/decode_speed.h"
 
+#include <algorithm>
 #include <stdexcept>
+#include <vector>
 
 #include "bench/bench.h"
 #include "support/command.h"
@@ -11,24 +13,26 @@ namespace {
 constexpr uint64_t kEvents = 20'000'000;
 constexpr double kMebibyte = 1 << 20;
 
-ProcessResult time_report(uint64_t events, int runs) {
-  const FirmwareRun run = stream(events);
-  ProcessResult result =
-      fastest_of(runs, {tickprof_path(), "report", run.elf, run.log, "--format", "json"});
-  std::filesystem::remove(run.log);
+ProcessResult time_report(const FirmwareRun& run, uint64_t events) {
+  ProcessResult result = run_ok({tickprof_path(), "report", run.elf, run.log, "--format", "json"});
   if (parse_report(result.out).events != events) throw std::runtime_error("events were lost");
   return result;
 }
 
-ProcessResult time_uftrace() {
-  const Path data = record_with_uftrace(kEvents);
-  ProcessResult result = fastest_of(3, {"uftrace", "report", "--no-pager", "-d", data});
-  std::filesystem::remove_all(data);
+ProcessResult time_uftrace(const Path& data) {
+  ProcessResult result = run_ok({"uftrace", "report", "--no-pager", "-d", data});
   // Six of each ten calls are leaves.
   if (!contains(result.out, " " + std::to_string(kEvents / 20 * 6) + "  tree_leaf")) {
     throw std::runtime_error("uftrace lost events:\n" + result.out);
   }
   return result;
+}
+
+double peak_mebibytes(uint64_t events) {
+  const FirmwareRun run = stream(events);
+  const ProcessResult result = time_report(run, events);
+  std::filesystem::remove(run.log);
+  return static_cast<double>(result.peak_bytes) / kMebibyte;
 }
 
 }  // namespace
@@ -60,20 +64,41 @@ Path record_with_uftrace(uint64_t events) {
 }
 
 TICKPROF_BENCHMARK(decode, "tickprof report beside uftrace report, on the same calls") {
-  remark("CPU time, the best of three runs on 20 million events:");
-  const ProcessResult ours = time_report(kEvents, 3);
-  const ProcessResult peer = time_uftrace();
-  figure("tickprof report", kEvents / ours.cpu_seconds / 1e6, "M events/s");
-  figure("uftrace report", kEvents / peer.cpu_seconds / 1e6, "M events/s");
-  figure("speed against uftrace", peer.cpu_seconds / ours.cpu_seconds, "times", at_least(8));
+  // A shared machine's speed swings from second to second, so the two take turns.
+  constexpr size_t kPairs = 21;
+  remark("CPU time on 20 million events, the medians of 21 pairs of runs:");
+  const FirmwareRun run = stream(kEvents);
+  const Path data = record_with_uftrace(kEvents);
+  ProcessResult ours;
+  ProcessResult peer;
+  std::vector<double> our_rates;
+  std::vector<double> peer_rates;
+  std::vector<double> ratios;
+  for (size_t pair = 0; pair < kPairs; ++pair) {
+    ours = time_report(run, kEvents);
+    peer = time_uftrace(data);
+    our_rates.push_back(kEvents / ours.cpu_seconds / 1e6);
+    peer_rates.push_back(kEvents / peer.cpu_seconds / 1e6);
+    ratios.push_back(peer.cpu_seconds / ours.cpu_seconds);
+  }
+  std::filesystem::remove(run.log);
+  std::filesystem::remove_all(data);
+  for (std::vector<double>* values : {&our_rates, &peer_rates, &ratios}) {
+    std::sort(values->begin(), values->end());
+  }
+  figure("tickprof report", our_rates[kPairs / 2], "M events/s");
+  figure("uftrace report", peer_rates[kPairs / 2], "M events/s");
+  figure("speed against uftrace", ratios[kPairs / 2], "times", at_least(8));
+  figure("in the worst pair", ratios.front(), "times");
+  figure("in the best pair", ratios.back(), "times");
   figure("peak memory", static_cast<double>(ours.peak_bytes) / kMebibyte, "MiB", at_most(64));
   figure("peak memory of uftrace", static_cast<double>(peer.peak_bytes) / kMebibyte, "MiB");
 }
 
 TICKPROF_BENCHMARK(decode_memory, "Memory of tickprof report as the log grows") {
-  const double memory = static_cast<double>(time_report(kEvents, 1).peak_bytes) / kMebibyte;
+  const double memory = peak_mebibytes(kEvents);
   figure("peak memory at 20 million events", memory, "MiB");
-  const double more = static_cast<double>(time_report(10 * kEvents, 1).peak_bytes) / kMebibyte;
+  const double more = peak_mebibytes(10 * kEvents);
   figure("peak memory at 200 million events", more, "MiB");
   figure("growth of memory at ten times the events", more / memory, "times", at_most(1.05));
 }
