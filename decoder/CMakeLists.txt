@@ -30,6 +30,9 @@ target_link_libraries(tickprof_decoder
                       PUBLIC tickprof_common tickprof_symbols nlohmann_json::nlohmann_json
                              ZLIB::ZLIB ${TICKPROF_ZIP_LIBRARY} ${TICKPROF_SERIALPORT_LIBRARY}
                              ${CURSES_LIBRARIES})
+# GCC would load as one vector what the call's entry has just stored as two words, which stalls.
+set_source_files_properties(analysis/profile.cpp PROPERTIES
+                            COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-vectorize>")
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(tickprof ${commands})
