@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include <fmt/core.h>
 #include <tickprof/log_format.h>
@@ -27,6 +28,14 @@ std::uint32_t word_at(Bytes bytes, std::size_t index) {
   return word;
 }
 
+/// `sum` is that of the frame's words before `at`.
+bool sum_fits(Bytes frame, std::size_t words, std::size_t at, std::uint32_t sum) {
+  for (; at + 1 < words; ++at) {
+    sum = format::mix(sum, word_at(frame, at));
+  }
+  return sum == word_at(frame, words - 1);
+}
+
 }  // namespace
 
 void FrameFinder::feed(Bytes bytes) {
@@ -38,6 +47,7 @@ void FrameFinder::finish() { scan(true); }
 
 void FrameFinder::scan(bool at_end) {
   Bytes rest = pending_;
+  known_intact_ = nullptr;
   while (!rest.empty()) {
     Outcome outcome = Outcome::kOther;
     if (rest[0] == kFirstMagicByte) {
@@ -69,6 +79,26 @@ void FrameFinder::load(Bytes bytes) {
   std::memcpy(words_.data(), bytes.data(), words_.size() * 4);
 }
 
+bool FrameFinder::check_two(Bytes rest, std::size_t words) {
+  const Bytes next = rest.subspan(words * 4);
+  std::size_t next_words = next.size() >= 8 ? word_at(next, 1) & format::kHeadLengthMask : 0;
+  next_words = next_words >= kMinFrameWords && next_words * 4 <= next.size() ? next_words : 0;
+  std::uint32_t sum = format::kFrameMagic;
+  std::uint32_t next_sum = format::kFrameMagic;
+  std::size_t at = 1;
+  for (; at + 1 < std::min(words, next_words); ++at) {
+    sum = format::mix(sum, word_at(rest, at));
+    next_sum = format::mix(next_sum, word_at(next, at));
+  }
+  if (!sum_fits(rest, words, at, sum)) {
+    return false;
+  }
+  if (next_words != 0 && sum_fits(next, next_words, at, next_sum)) {
+    known_intact_ = next.data();
+  }
+  return true;
+}
+
 FrameFinder::Outcome FrameFinder::try_frame(Bytes rest) {
   const std::uint32_t head = word_at(rest, 1);
   const std::size_t words = head & format::kHeadLengthMask;
@@ -84,14 +114,10 @@ FrameFinder::Outcome FrameFinder::try_frame(Bytes rest) {
   if (rest.size() < words * 4) {
     return Outcome::kIncomplete;
   }
-  load(rest.first(words * 4));
-  std::uint32_t sum = format::kFrameMagic;
-  for (std::size_t i = 1; i + 1 < words; ++i) {
-    sum = format::mix(sum, words_[i]);
-  }
-  if (sum != words_.back()) {
+  if (std::exchange(known_intact_, nullptr) != rest.data() && !check_two(rest, words)) {
     return Outcome::kDamaged;
   }
+  load(rest.first(words * 4));
   if (version > format::kVersion) {
     sink_.on_newer_version(version);
   } else if (kind != format::kPackedFrame) {

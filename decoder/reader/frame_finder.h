@@ -25,13 +25,17 @@ class FrameFinder : public Reader {
 
   void scan(bool at_end);
   Outcome try_frame(Bytes rest);
+  /// Whether the first frame's checksum is right. Each step of a sum waits for the one before, so
+  /// the next frame's is taken alongside.
+  bool check_two(Bytes rest, std::size_t words);
   Outcome try_buffer(Bytes rest, bool at_end);
   bool deliver_unpacked();
   void load(Bytes bytes);
 
   FrameSink& sink_;
   std::vector<std::uint8_t> pending_;
-  std::vector<std::uint32_t> words_;  ///< The frame or image in hand, aligned.
+  const std::uint8_t* known_intact_ = nullptr;  ///< A frame in `pending_`, during a scan.
+  std::vector<std::uint32_t> words_;            ///< The frame or image in hand, aligned.
   std::vector<std::uint32_t> unpacked_;
 };
 
