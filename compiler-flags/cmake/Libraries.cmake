@@ -33,6 +33,7 @@ function(_tickprof_take_from_libraries executable)
     endforeach()
   endwhile()
   _tickprof_take_settings(${executable} "${with_runtime}")
+  _tickprof_let_definitions_win(${executable})
 endfunction()
 
 # Text that holds each definition that an executable gets from elsewhere than its settings.
@@ -49,7 +50,7 @@ function(_tickprof_given_definitions out executable)
   endforeach()
 
   get_property(pending TARGET ${executable} PROPERTY LINK_LIBRARIES)
-  set(seen "")
+  set(seen tickprof::runtime)
   while(NOT "${pending}" STREQUAL "")
     list(POP_FRONT pending library)
     if(TARGET "${library}" AND NOT library IN_LIST seen)
@@ -66,17 +67,32 @@ endfunction()
 
 # The runtime is compiled with the executable, so a board's library sets the counter for that.
 function(_tickprof_take_settings executable with_runtime)
-  _tickprof_given_definitions(given ${executable})
   foreach(library IN LISTS with_runtime)
     get_property(theirs TARGET ${library} PROPERTY _TICKPROF_DEFINITIONS)
     foreach(definition IN LISTS theirs)
       get_property(own TARGET ${executable} PROPERTY _TICKPROF_DEFINITIONS)
       string(REGEX REPLACE "=.*" "" name "${definition}")
-      # One in a generator expression may not apply. If it does, the compiler tells of the clash.
-      if(NOT ";${own};${given};" MATCHES "[; ](-D)?${name}[^A-Z0-9_]")
+      if(NOT ";${own}" MATCHES ";${name}=")
         set_property(TARGET ${executable} APPEND PROPERTY _TICKPROF_DEFINITIONS "${definition}")
       endif()
     endforeach()
+  endforeach()
+endfunction()
+
+# Drops each setting that the executable also gets as a definition. Whether one in a generator
+# expression applies is known only when the build is generated.
+function(_tickprof_let_definitions_win executable)
+  get_property(settings TARGET ${executable} PROPERTY _TICKPROF_DEFINITIONS)
+  _tickprof_given_definitions(given ${executable})
+  set_property(TARGET ${executable} PROPERTY _TICKPROF_GIVEN "${given}")
+  set(evaluated "$<GENEX_EVAL:$<TARGET_PROPERTY:_TICKPROF_GIVEN>>")
+  foreach(definition IN LISTS settings)
+    string(REGEX REPLACE "=.*" "" name "${definition}")
+    if(given MATCHES "${name}")
+      set(found "$<FILTER:${evaluated},INCLUDE,(^|-D *)${name}([= ]|$)>")
+      set_property(TARGET ${executable} APPEND_STRING PROPERTY _TICKPROF_OVERRIDDEN
+                   "$<$<BOOL:${found}>:|${name}>")
+    endif()
   endforeach()
 endfunction()
 

@@ -25,10 +25,13 @@ function(_tickprof_add_runtime)
     list(APPEND link_options "$<${wraps}:LINKER:--wrap=${name}>")
   endforeach()
 
+  set(overridden "^(=$<GENEX_EVAL:$<TARGET_PROPERTY:_TICKPROF_OVERRIDDEN>>)=")
+  set(definitions "$<FILTER:$<TARGET_PROPERTY:_TICKPROF_DEFINITIONS>,EXCLUDE,${overridden}>")
+
   add_library(tickprof::runtime INTERFACE IMPORTED GLOBAL)
   set_target_properties(tickprof::runtime PROPERTIES
     INTERFACE_INCLUDE_DIRECTORIES "${root}/runtime/include;${root}/hal/include"
-    INTERFACE_COMPILE_DEFINITIONS "$<TARGET_PROPERTY:_TICKPROF_DEFINITIONS>"
+    INTERFACE_COMPILE_DEFINITIONS "${definitions}"
     INTERFACE_SOURCES "$<${executable}:${sources}>;$<${wraps}:${unwind}>"
     INTERFACE_LINK_DEPENDS "${script}"
     INTERFACE_LINK_OPTIONS "${link_options}")
@@ -52,6 +55,7 @@ endfunction()
 function(_tickprof_apply_settings target directory)
   get_property(settings GLOBAL PROPERTY _TICKPROF_SETTINGS)
   get_property(own TARGET ${target} PROPERTY COMPILE_DEFINITIONS)
+  string(GENEX_STRIP "${own}" own)
   foreach(name IN LISTS settings)
     get_property(value TARGET ${target} PROPERTY ${name})
     if("${value}" STREQUAL "")

@@ -194,6 +194,37 @@ TEST(CMakeLibraries, GiveTheExecutableTheirSettingsAndLinkOptions) {
               testing::AllOf(HasSubstr("-DTICKPROF_PORTABLE_HOOKS=1"), Not(HasSubstr("NAMES=8"))));
 }
 
+TEST(CMakeLibraries, YieldToADefinitionInAGeneratorExpressionOnlyWhereThatApplies) {
+  const Project project;
+  project.write("empty.c", "typedef int nothing;");
+  project.write("bsp/CMakeLists.txt", R"(
+    set(TICKPROF_TASK_NAMES 8)
+    add_library(bsp INTERFACE)
+    target_link_libraries(bsp INTERFACE tickprof::runtime))");
+  project.configure_and_build(R"(
+    add_subdirectory(bsp)
+    add_library(config INTERFACE)
+    target_compile_definitions(config INTERFACE $<BUILD_INTERFACE:TICKPROF_TASK_NAMES=4>)
+    foreach(name own inherited option listed property)
+      add_executable(${name} EXCLUDE_FROM_ALL empty.c)
+      target_link_libraries(${name} PRIVATE bsp)
+    endforeach()
+    target_compile_definitions(own PRIVATE $<$<PLATFORM_ID:Generic>:TICKPROF_TASK_NAMES=4>)
+    target_link_libraries(inherited PRIVATE config)
+    target_compile_options(option PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-DTICKPROF_TASK_NAMES=4>)
+    target_compile_definitions(listed PRIVATE "$<$<CONFIG:Never>:NEVER;TICKPROF_TASK_NAMES=4>")
+    target_compile_definitions(property PRIVATE "$<$<CONFIG:Never>:NEVER;TICKPROF_TASK_NAMES=4>")
+    set_target_properties(property PROPERTIES TICKPROF_TASK_NAMES 6))");
+  for (const auto& [name, value] : std::map<std::string, std::string>{
+           {"own", "4"}, {"inherited", "4"}, {"option", "4"}, {"listed", "8"}, {"property", "6"}}) {
+    const std::string command = run_ok({"ninja", "-C", project.folder() / "build", "-t", "commands",
+                                        "-s", "CMakeFiles/" + name + ".dir/empty.c.obj"})
+                                    .out;
+    EXPECT_THAT(command, HasSubstr("-DTICKPROF_TASK_NAMES=" + value)) << name;
+    EXPECT_THAT(command, Not(testing::ContainsRegex("TASK_NAMES.*TASK_NAMES"))) << name;
+  }
+}
+
 TEST(CMakeSources, AreKnownToClangUnderAPrefixMap) {
   const Project project("clang");
   project.write("extra.c", "void extra(void) {}");
