@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "analysis/latency.h"
+#include "analysis/pattern_cadence.h"
 #include "base/error.h"
 
 namespace tickprof {

@@ -50,6 +50,9 @@ void Latency::on_switch(const Switch& change) {
   settle(change.at);
   running_.resize(std::max<std::size_t>(running_.size(), change.core + 1), kNoContext);
   running_[change.core] = change.to;
+  if (change.from == kNoContext) {
+    seen_since_[change.core] = change.at.raw;
+  }
   // The answer may lie in the gap that follows.
   if (change.to == kNoContext && started_at_) {
     figures_.unanswered.add(ticks_between(*started_at_, change.at.raw), *started_at_);
@@ -63,7 +66,7 @@ void Latency::forget_stretch() {
   started_at_.reset();
 }
 
-void Latency::on_match(std::size_t pattern, Moment at) {
+void Latency::on_match(std::size_t pattern, unsigned core, Moment at) {
   if (pattern == kStart) {
     ++figures_.starts;
     figures_.overtaken += started_at_ ? 1 : 0;
@@ -75,6 +78,11 @@ void Latency::on_match(std::size_t pattern, Moment at) {
     return;
   }
   ++figures_.ends;
+  // The answer may have come before this core was recorded.
+  if (started_at_ && *started_at_ < seen_since_[core]) {
+    figures_.unanswered.add(0, *started_at_);
+    started_at_.reset();
+  }
   if (!started_at_) {
     return;
   }

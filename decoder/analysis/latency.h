@@ -47,7 +47,7 @@ class Latency : public PatternObserver {
   /// The end comes first, so that from an event to itself is its period.
   enum : std::size_t { kEnd, kStart };
 
-  void on_match(std::size_t pattern, Moment at) override;
+  void on_match(std::size_t pattern, unsigned core, Moment at) override;
   void forget_stretch() override;
   void end_stretch() { before_stretch_ = figures_; }
   void settle(Moment at);
@@ -59,7 +59,8 @@ class Latency : public PatternObserver {
   std::optional<std::uint64_t> started_at_;
   std::uint64_t settled_at_ = 0;
   Activity activity_;
-  std::vector<ContextId> running_;  ///< By core.
+  std::vector<ContextId> running_;                ///< By core.
+  std::map<unsigned, std::uint64_t> seen_since_;  ///< By core: its start, or its last gap's end.
   std::vector<std::vector<FunctionId>> stacks_;
 };
 

@@ -20,13 +20,6 @@ unsigned PatternObserver::core_of(ContextId context) const {
   return model_.contexts[context].core;
 }
 
-bool PatternObserver::may_match_again() const {
-  return std::any_of(threads_.begin(), threads_.end(), [&](const auto& core) {
-    return core.second != kNoContext &&
-           (matched_cores_.empty() || matched_cores_.contains(core.first));
-  });
-}
-
 bool PatternObserver::needs_task_names() const {
   return std::any_of(patterns_.begin(), patterns_.end(), std::mem_fn(&EventPattern::is_of_task));
 }
@@ -71,32 +64,6 @@ void PatternObserver::on_finish() {
       model_.contexts.warn_of_late_name(task, model_.recording.warnings);
     }
   }
-}
-
-void PatternCadence::on_match(std::size_t /*pattern*/, Moment at) {
-  ++recurrence_.count;
-  recurrence_.cadence.tick(at.raw, stretch_);
-}
-
-void PatternCadence::on_switch(const Switch& change) {
-  if (change.from == kNoContext && !stretch_start_) {
-    stretch_start_ = change.at.raw;
-  }
-  PatternObserver::on_switch(change);
-}
-
-void PatternCadence::on_end(unsigned /*core*/, Moment at) {
-  if (!may_match_again()) {
-    end_stretch(at);
-  }
-}
-
-void PatternCadence::end_stretch(Moment at) {
-  const std::uint64_t since =
-      recurrence_.cadence.open_since(stretch_++).value_or(stretch_start_.value_or(at.raw));
-  cut_short_.add(ticks_between(since, at.raw), since);
-  stretch_start_.reset();
-  before_stretch_ = recurrence_;
 }
 
 }  // namespace tickprof

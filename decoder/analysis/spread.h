@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <optional>
 
 namespace tickprof {
 
@@ -63,11 +62,6 @@ struct Cadence {
     }
     last_ = at;
     stretch_ = stretch;
-  }
-
-  /// When the period began that is open in this stretch.
-  std::optional<std::uint64_t> open_since(Stretch stretch) const {
-    return stretch_ == stretch ? std::optional(last_) : std::nullopt;
   }
 
  private:

@@ -77,27 +77,63 @@ TEST_F(Edges, ARunWithoutTheEventBreachesAPeriodThatMustGoOn) {
   EXPECT_EQ(verdict("[[period]]\nof='entry:control'\nuntil_end=true\nmax='1ms'")["result"], "fail");
 }
 
-TEST_F(Edges, APeriodMustGoOnToTheEndOfItsOwnCore) {
-  // A run of one core, which calls `control` each millisecond from `first` on.
-  const auto run = [](uint32_t core, uint32_t first, int calls, uint32_t rest) {
-    LogWriter log({.core = core, .time = first - 1000});
-    log.enter(stored_address("filter"));
-    for (int i = 0; i < calls; ++i) {
-      log.enter(stored_address("control"), 990);
-      log.leave(stored_address("control"), 10);
-    }
-    return log.finish(rest);
-  };
-  const auto result = [this](const std::string& logs) {
-    run_.log = scratch_file("log", logs);
-    run_.elf = stored_elf_for_two_cores();
-    return verdict("[[period]]\nof='entry:control'\nuntil_end=true\nmax='1ms'")["result"];
-  };
-  const std::string good = run(0, 1000, 5, 0) + run(1, 1000, 0, 9000);
-  EXPECT_EQ(result(good), "pass");
-  EXPECT_EQ(result(run(0, 1000, 5, 4000) + run(1, 1000, 0, 5000)), "fail");
-  EXPECT_EQ(result(run(0, 1000, 0, 9000) + run(1, 1000, 0, 10) + good), "fail");
-  EXPECT_EQ(result(run(0, 1000, 5, 9000) + run(1, 5500, 1, 0)), "fail");
+/// A run of one core, which calls `function` each millisecond from `first` on.
+std::string core_run(uint32_t core, uint32_t first, int calls, uint32_t rest,
+                     const char* function = "control") {
+  LogWriter log({.core = core, .time = first - 1000});
+  log.enter(stored_address("main"));
+  for (int i = 0; i < calls; ++i) {
+    log.enter(stored_address(function), 990);
+    log.leave(stored_address(function), 10);
+  }
+  return log.finish(rest);
+}
+
+class CoreEdges : public Edges {
+ protected:
+  Json verdict_on(const std::string& logs, const std::string& limits) {
+    run_ = {.elf = stored_elf_for_two_cores(), .log = scratch_file("log", logs)};
+    return verdict(limits);
+  }
+
+  Json period(const std::string& logs, const std::string& more = "until_end=true") {
+    return verdict_on(logs, "[[period]]\nof='entry:control'\nmax='1ms'\n" + more)["result"];
+  }
+};
+
+TEST_F(CoreEdges, APeriodMustGoOnToTheEndOfItsOwnCore) {
+  const std::string good = core_run(0, 1000, 5, 0) + core_run(1, 1000, 0, 9000);
+  EXPECT_EQ(period(good), "pass");
+  EXPECT_EQ(period(core_run(0, 1000, 5, 4000) + core_run(1, 1000, 0, 5000)), "fail");
+  EXPECT_EQ(period(core_run(0, 1000, 0, 9000) + core_run(1, 1000, 0, 10) + good), "fail");
+  EXPECT_EQ(period(core_run(0, 1000, 5, 9000) + core_run(1, 5500, 1, 0)), "fail");
+}
+
+TEST_F(CoreEdges, ASilentRunCountsThoughAnotherCoreRecordsOn) {
+  EXPECT_EQ(
+      period(core_run(0, 1000, 0, 9000) + core_run(0, 21000, 5, 0) + core_run(1, 1000, 0, 30000)),
+      "fail");
+}
+
+TEST_F(CoreEdges, NoPeriodSpansATimeInWhichItsCoreWasNotRecorded) {
+  EXPECT_EQ(
+      period(core_run(0, 2000, 5, 0) + core_run(0, 21000, 5, 0) + core_run(1, 1500, 1, 30000), ""),
+      "pass");
+  EXPECT_EQ(period(core_run(0, 1000, 3, 30000) + core_run(1, 21000, 3, 0), ""), "pass");
+}
+
+TEST_F(CoreEdges, EachRecordingHasItsOwnCoresOfAPeriod) {
+  EXPECT_EQ(period(core_run(0, 1000, 5, 0) + core_run(1, 1000, 0, 9000) +
+                   core_run(0, 21000, 0, 9000) + core_run(1, 21000, 5, 0)),
+            "pass");
+}
+
+TEST_F(CoreEdges, NoLatencyBeginsBeforeTheCoreOfItsEndIsRecorded) {
+  // Core 1 records from 9.1 ms on, and answers each call after 100 ticks.
+  const Json row =
+      verdict_on(core_run(0, 1000, 12, 500) + core_run(1, 10100, 3, 0, "filter"),
+                 "[[latency]]\nstart='entry:control'\nend='entry:filter'\nmax='100us'");
+  EXPECT_EQ(row["result"], "pass") << row;
 }
 
 TEST_F(Edges, ALimitIsNotRoundedToTheTick) {
