@@ -16,7 +16,7 @@ CallStack::CallStack(ContextId context, Moment now)
       head_{frames_.data(), 0} {}
 
 bool CallStack::takes_as_own_entry(FunctionId function) {
-  if (!std::exchange(just_called_, false) || next_site_ != 0 || top() != function) {
+  if (!std::exchange(just_called_, false) || next_site_ || top() != function) {
     return false;
   }
   head_.top->inside_own_probes = true;
@@ -32,9 +32,9 @@ Entry CallStack::push(FunctionId function, bool seen, Moment now) {
   Entry entry = open(head_, function, kNotPlain, now);
   entry.seen = seen;
   stray_exits = 0;
-  head_.top->site = std::exchange(next_site_, 0);
+  just_called_ = next_site_.has_value();
+  head_.top->site = std::exchange(next_site_, std::nullopt).value_or(0);
   head_.top->inside_own_probes = false;
-  just_called_ = head_.top->site != 0;
   head_.top->how_started = seen ? CallStart::kSeen : CallStart::kBeforeWindow;
   return entry;
 }
@@ -72,7 +72,6 @@ Call CallStack::pop_unknown(FunctionId function, Moment now) {
 void CallStack::restart(Moment now) {
   ++epoch_;
   stray_exits = 0;
-  next_site_ = 0;
   for (Frame& frame : std::span(frames_).first(depth() + 1)) {
     const bool is_plain = frame.plain_address != kNotPlain;
     frame = {frame.slot,

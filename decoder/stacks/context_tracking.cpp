@@ -143,6 +143,7 @@ bool StackBuilder::begin_run(Core& core, const Event& event) {
 
 void StackBuilder::forget(CallStack& stack, CallEnd how, Moment now) {
   unwind(stack, 0, how, now);
+  stack.forget_call_site();
   stack.restart(now);
   for (Observer* observer : observers_) {
     observer->on_stack_reset(stack.context());
@@ -166,7 +167,7 @@ void StackBuilder::forget_stacks(Core& core) {
       forget(*stack, CallEnd::kCut, core.now);
     }
   }
-  flat_entries_.clear();
+  flat_calls_ = {};
   held_states_.clear();
   core.levels.clear();
   core.thread = nullptr;

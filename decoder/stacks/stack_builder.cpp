@@ -190,24 +190,17 @@ void StackBuilder::catch_exception(Core& core, std::uint64_t address) {
 }
 
 void StackBuilder::pair_flat(Core& core, FunctionId function, EventKind kind) {
-  std::vector<Moment>& open = flat_entries_[function];
   const CallStack& stack = *core.current;
   if (kind == EventKind::kEntry) {
-    if (open.size() >= CallStack::kMaxDepth) {
-      throw Error(
-          fmt::format("{} is entered more than {} times without an exit\n"
-                      "That is tickprof's limit. Exclude it from the probes.",
-                      model_.functions[function].name, CallStack::kMaxDepth));
+    if (flat_calls_.enter(stack.context(), function, core.now, model_.functions) && stack.chosen) {
+      for (Observer* observer : observers_) {
+        observer->on_enter({function, stack.context(), 0, true, core.now});
+      }
     }
-    open.push_back(core.now);
-    for (Observer* observer : stack.chosen ? observers_ : std::vector<Observer*>{}) {
-      observer->on_enter({function, stack.context(), 0, true, core.now});
-    }
-  } else if (!open.empty()) {
-    const std::uint64_t ticks = core.now.net - std::min(open.back().net, core.now.net);
-    report(stack, {function, stack.context(), 0, CallStart::kSeen, CallEnd::kSeen, open.back(),
-                   core.now, ticks, ticks, ticks, ticks});
-    open.pop_back();
+  } else if (const std::optional<Moment> start = flat_calls_.leave(stack.context(), function)) {
+    const std::uint64_t ticks = core.now.net - std::min(start->net, core.now.net);
+    report(stack, {function, stack.context(), 0, CallStart::kSeen, CallEnd::kSeen, *start, core.now,
+                   ticks, ticks, ticks, ticks});
   }
 }
 
@@ -262,7 +255,11 @@ void StackBuilder::handle_other(Core& core, const Event& event) {
       catch_exception(core, event.subject);
       break;
     case EventKind::kCallSite:
-      stack.set_call_site(event.subject);
+      if (scope_.flat) {
+        flat_calls_.note_call_site(stack.context());
+      } else {
+        stack.set_call_site(event.subject);
+      }
       return;
     case EventKind::kTrigger:
       if (scope_.trigger.empty()) {

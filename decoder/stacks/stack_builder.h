@@ -8,6 +8,7 @@
 
 #include "events/event.h"
 #include "stacks/call_stack.h"
+#include "stacks/flat_calls.h"
 #include "stacks/model.h"
 #include "stacks/observer.h"
 #include "stacks/scope.h"
@@ -117,7 +118,7 @@ class StackBuilder : public EventSink {
   std::vector<Observer*> observers_;  ///< Empty outside the window.
   std::array<Core, 256> cores_;
   std::vector<std::unique_ptr<CallStack>> stacks_;  ///< By context.
-  std::unordered_map<FunctionId, std::vector<Moment>> flat_entries_;
+  FlatCalls flat_calls_;
 
   bool begun_ = false;
   Origin origin_;

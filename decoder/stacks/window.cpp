@@ -98,7 +98,7 @@ void StackBuilder::open_window(const Core& cause, std::uint64_t at) {
   opened_at_ = at;
   window_ = Window::kOpen;
   observers_ = all_observers_;
-  flat_entries_.clear();
+  flat_calls_.forget_starts();
   Moment latest = cause.now;
   for (Core& core : cores_) {
     if (core.running && &core != &cause) {

@@ -98,9 +98,22 @@ TICKPROF_INLINE void pop(Stack& stack, bool whole) {
   }
 }
 
+TICKPROF_INLINE void pop_any(Stack& stack, bool whole) {
+  if ((stack.top->address & 1) != 0) {
+    pop(stack, whole);
+  } else {
+    ++stack.top;
+  }
+}
+
+TICKPROF_INLINE bool is_frame_of(const Frame& frame, uint32_t address) {
+  return frame.address == address || frame.address == ~address;
+}
+
 TICKPROF_HOT void cut_down_to(Stack& stack, const Frame* frame) {
+  stack.call_site = 0;
   while (stack.top != frame) {
-    pop(stack, false);
+    pop_any(stack, false);
   }
 }
 
@@ -111,7 +124,7 @@ TICKPROF_HOT static Stack* stack_for(Totals& t, uint32_t exception, uint32_t tas
     if (each->used != 0 && each->exception == exception && each->task == task) {
       return each;
     }
-    const bool is_idle = each->top == each->bottom && each->excess == 0 &&
+    const bool is_idle = each->top == each->bottom && each->excess == 0 && each->call_site == 0 &&
                          each->interrupted == nullptr && each != t.thread;
     if (is_idle && (spare == &t.spill || each->used < spare->used)) {
       spare = each;
@@ -191,11 +204,25 @@ TICKPROF_HOT void follow_task(Totals& t) {
   *link = t.thread;
 }
 
+/// Takes note of an entry. False for a callee's own, inside the probes of its call site.
+TICKPROF_INLINE bool is_new_call(Stack& stack, uint32_t address) {
+  const uint32_t before = stack.call_site;
+  stack.call_site = before == kCallSiteAhead ? address : 0;
+  return before != address;
+}
+
 TICKPROF_INLINE void enter(Totals& t, uint32_t address) {
   Stack& stack = *t.current;
+  const bool is_new = is_new_call(stack, address);
   if (TICKPROF_UNLIKELY(stack.top == stack.last)) {
     ++stack.excess;
-    ++(&stack == &t.spill ? t.loss->no_stack : t.loss->too_deep);
+    (&stack == &t.spill ? t.loss->no_stack : t.loss->too_deep) += is_new ? 1 : 0;
+    return;
+  }
+  if (!is_new) {
+    Frame* own = --stack.top;
+    own->address = ~address;
+    own->self = own[1].self;
     return;
   }
   Row* row = claim_row(t, address);
@@ -222,13 +249,13 @@ TICKPROF_INLINE int64_t time_of_its_kind(const Totals& t, const Stack& stack) {
 TICKPROF_HOT static void leave_out_of_order(Totals& t, uint32_t address) {
   Stack& stack = *t.current;
   const Frame* frame = stack.top;
-  while (frame != stack.bottom && frame->address != address) {
+  while (frame != stack.bottom && !is_frame_of(*frame, address)) {
     ++frame;
   }
   t.loss->out_of_order += frame != stack.top ? 1 : 0;
   cut_down_to(stack, frame);
   if (frame != stack.bottom) {
-    pop(stack, true);
+    pop_any(stack, true);
   } else if (Row* row = claim_row(t, address)) {
     row->self += stack.outside;
     stack.outside = 0;
@@ -254,12 +281,13 @@ TICKPROF_INLINE bool ends_with_its_calls(const Stack& stack) {
 
 TICKPROF_INLINE void leave(Totals& t, uint32_t address) {
   Stack& stack = *t.current;
+  stack.call_site = 0;
   if (TICKPROF_UNLIKELY(stack.excess != 0)) {
     --stack.excess;
-  } else if (TICKPROF_UNLIKELY(stack.top->address != address)) {
+  } else if (TICKPROF_UNLIKELY(!is_frame_of(*stack.top, address))) {
     leave_out_of_order(t, address);
   } else {
-    pop(stack, true);
+    pop_any(stack, true);
   }
   if (TICKPROF_UNLIKELY(ends_with_its_calls(stack)) && stack.top == stack.bottom &&
       stack.excess == 0) {
@@ -271,6 +299,8 @@ TICKPROF_INLINE void take_record(Totals& t, uint32_t first) {
   const uint32_t kind = first >> format::kRecordKindShift & 0xFF;
   if (kind == format::kTaskSwitch) {
     follow_task(t);
+  } else if (kind == format::kCallSite) {
+    (move_to(t, port::context()) ? *t.current : t.spill).call_site = kCallSiteAhead;
   } else if (kind == format::kInterruptEnter) {
     if (move_to(t, port::context())) {
       t.current->announced = is_in_interrupt(t) ? 1 : 0;
@@ -292,7 +322,7 @@ TICKPROF_HOT static __attribute__((noinline)) void end_rare(Totals& t, uint32_t&
   State& s = state();
   const Stack& stack = *t.current;
   t.last_return = ends_with_its_calls(stack) ? stack.bottom : nullptr;
-  t.ticks_left = stack.excess == 0 ? kMaxUnsynced : 0;
+  t.ticks_left = (stack.excess | stack.call_site) == 0 ? kMaxUnsynced : 0;
   take_out(t, t.rare_cost);
   sync_position(s, 0);
   discarded += read_ticks(s);
@@ -320,7 +350,9 @@ TICKPROF_HOT void count_rare_call(uint32_t address, Cause cause, uint32_t ticks,
     if (has_stack) {
       is_entry ? enter(t, address | 1) : leave(t, address | 1);
     } else if (is_entry) {
-      ++t.loss->no_stack;
+      t.loss->no_stack += is_new_call(t.spill, address | 1) ? 1 : 0;
+    } else {
+      t.spill.call_site = 0;
     }
   }
   if (t.forced_rare != 0 && --t.forced_rare == 0) {

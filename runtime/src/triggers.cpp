@@ -30,6 +30,7 @@ struct OpenCall {
 };
 
 constexpr uint32_t kMaxOpenCalls = 8;
+constexpr uint32_t kNoContext = UINT32_MAX;
 
 /// What is to be done once the present event is in the log.
 enum class Due : uint8_t { kNothing, kFire, kStop };
@@ -48,6 +49,7 @@ struct Watch {
   bool fired;
   uint16_t mode;           ///< What the recording was started with.
   uint32_t blocks_before;  ///< Worked out at the start, since a probe must not call a division.
+  uint32_t site_context;   ///< Where a skipped call site awaits its entry, or kNoContext.
   uint32_t last_time;
   uint64_t clock;       ///< Ticks since the start, and then since the trigger.
   uint32_t slots_used;  ///< Of `open`.
@@ -82,6 +84,16 @@ TICKPROF_HOT void aim(Watch& w) {
 TICKPROF_HOT void skip(State& s, uint32_t events, uint32_t ticks) {
   s.mark -= uintptr_t{4} * events;
   sync_position(s, ticks);
+}
+
+TICKPROF_INLINE void skip_event(Watch& w, State& s, uint32_t address, Cause cause, uint32_t ticks) {
+  const bool is_record = cause == kDroppedRecord;
+  if (is_record && address == format::record_word(format::kCallSite, 1)) {
+    w.site_context = port::context();
+  } else if (!is_record && w.site_context == port::context()) {
+    w.site_context = kNoContext;
+  }
+  skip(s, is_record ? events_in(address) : 1, ticks);
 }
 
 /// Any mode but a stream is a ring while it waits. What was one can no longer keep its first
@@ -192,6 +204,11 @@ TICKPROF_HOT __attribute__((noinline)) uint32_t look_closely(Watch& w, uint32_t 
     advance_clock(w, s, ticks);
     fire(w, s, ticks);
     ticks = 0;
+    // Without the record, the callee's own probes would pass for a second call.
+    if (w.site_context == port::context()) {
+      const uint32_t unknown_place = 0;
+      append_record(format::record_word(format::kCallSite, 1), &unknown_place, 0);
+    }
   } else if (is_entry) {
     w.due = Due::kStop;
   }
@@ -220,7 +237,7 @@ TICKPROF_HOT void watch_call(uint32_t address, Cause cause, uint32_t ticks, port
   }
   advance_clock(w, s, ticks);
   if (TICKPROF_UNLIKELY(w.skipping)) {
-    skip(s, cause == kDroppedRecord ? events_in(address) : 1, ticks);
+    skip_event(w, s, address, cause, ticks);
   } else {
     append_call(address, kind_of(cause), ticks);
   }
@@ -253,6 +270,7 @@ TICKPROF_INLINE void start_watching(Watch& w, State& s) {
   w.clock = 0;
   w.last_time = counter::time_of(s.now);
   w.slots_used = 0;
+  w.site_context = kNoContext;
   if (w.skipping) {
     s.buffer->mode = kModeWithoutBlocks;
   } else if (w.waiting && w.mode != TICKPROF_STREAM) {

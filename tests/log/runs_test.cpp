@@ -219,5 +219,57 @@ TEST(LostExit, InsideACallWithTwoPairsOfProbesLeavesItsCallersOpen) {
   EXPECT_EQ(function(result, "main").max_ticks, 2110);
 }
 
+TEST(FlatMode, CountsACallWithTwoPairsOfProbesOnce) {
+  LogWriter log;
+  for (const bool has_own_probes : {true, false, true}) {
+    log.record(format::kCallSite, {stored_address("main") + 8}, 2000);
+    log.enter(stored_address("control"), 0);
+    if (has_own_probes) {
+      log.enter(stored_address("control"), 1);
+      log.enter(stored_address("control"), 10);  // It calls itself.
+      log.leave(stored_address("control"), 30);
+      log.leave(stored_address("control"), 10);
+    }
+    log.leave(stored_address("control"), 5);
+  }
+  const Report result = report({stored_firmware().elf, file(log.finish()), "--mode", "flat"});
+  EXPECT_EQ(function(result, "control").calls, 5);
+  EXPECT_EQ(function(result, "control").total_ticks, 2 * (56 + 30) + 5);
+}
+
+TEST(FlatMode, TakesNoOtherTasksExitForThatOfACalleesOwnProbes) {
+  const uint32_t control = stored_address("control");
+  LogWriter log;
+  log.enter(control);
+  log.record(format::kTaskSwitch, {kTask}, 10);
+  log.record(format::kCallSite, {stored_address("main") + 8}, 0);
+  log.enter(control, 0);
+  log.enter(control, 1);
+  log.record(format::kTaskSwitch, {0}, 0);
+  log.leave(control, 9);
+  log.record(format::kTaskSwitch, {kTask}, 0);
+  log.leave(control, 990);
+  log.leave(control, 1);
+  const Report result = report({stored_firmware().elf, file(log.finish()), "--mode", "flat"});
+  EXPECT_EQ(function(result, "control").total_ticks, 20 + 1001);
+}
+
+TEST(OfflineTrigger, CountsACallWithTwoPairsOfProbesOnce) {
+  const uint32_t control = stored_address("control");
+  LogWriter log;
+  log.record(format::kCallSite, {stored_address("main") + 8}, 50);
+  log.enter(control, 0);
+  log.enter(control, 1);
+  log.leave(control, 100);
+  log.leave(control, 1);
+  const std::string path = file(log.finish());
+  for (const char* mode : {"entry-exit", "flat"}) {
+    const Report result = report(
+        {stored_firmware().elf, path, "--mode", mode, "--trigger", "control", "--after-trigger"});
+    EXPECT_EQ(function(result, "control").calls, 1) << mode;
+    EXPECT_EQ(function(result, "control").min_ticks, 102) << mode;
+  }
+}
+
 }  // namespace
 }  // namespace tickprof::test

@@ -42,6 +42,12 @@ TEST(Costs, ComeOutOfTotalsInACrowdedTable) {
   }
 }
 
+TEST(Costs, ComeOutOfTotalsForACallWithTwoPairsOfProbes) {
+  const Report profile = run_with("tickprof_start_totals(buffer,sizeof(buffer),2,2)",
+                                  Counter::kInline, {"CALL_SITES"});
+  expect_true_means(profile, 25);
+}
+
 TEST(Costs, ComeOutWhileATriggerWaitsAndAfterItHasFired) {
   for (const std::string trigger :
        {"tickprof_trigger_on_request(50)", "tickprof_limit_duration(1000000000)",

@@ -33,6 +33,13 @@ TEST(Trigger, StartsAtAnEntryAndStopsWhenFull) {
   }
 }
 
+TEST(Trigger, StartsAtACallWithTwoPairsOfProbesAndCountsItOnce) {
+  const Report profile =
+      report(run_with("tickprof_trigger_on_entry(TICKPROF_FUNCTION(fault),0)", {"CALL_SITE"}));
+  EXPECT_EQ(calls(profile, "fault"), 1);
+  EXPECT_EQ(function(profile, "fault").total_ticks, 500);
+}
+
 TEST(Trigger, StopsAtAnEntryAndKeepsWhatCameBefore) {
   const Report profile =
       report(run_with("tickprof_trigger_on_entry(TICKPROF_FUNCTION(fault),100)"));

@@ -22,7 +22,14 @@ BOARD_INLINE void spin(int number) {
 
 #define DEFINE(n) \
   __attribute__((noinline)) void plain##n(void) { spin(n); }
+#ifdef CALL_SITES
+#define CALL(n)                                     \
+  tickprof_call_enter(TICKPROF_FUNCTION(plain##n)); \
+  plain##n();                                       \
+  tickprof_call_exit(TICKPROF_FUNCTION(plain##n));
+#else
 #define CALL(n) plain##n();
+#endif
 #define TEN(DO, n) \
   DO(n##0) DO(n##1) DO(n##2) DO(n##3) DO(n##4) DO(n##5) DO(n##6) DO(n##7) DO(n##8) DO(n##9)
 #define ALL(DO) TEN(DO, 1) TEN(DO, 2) TEN(DO, 3) TEN(DO, 4)

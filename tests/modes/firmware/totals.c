@@ -1,5 +1,5 @@
-// One seeded script of calls, recursion, nested interrupts and task switches, recorded either as
-// totals or in full.
+// One seeded script of calls, recursion, call sites, nested interrupts and task switches, recorded
+// either as totals or in full.
 
 #include <tickprof/task.h>
 #include <tickprof/totals.h>
@@ -41,6 +41,14 @@ static uint32_t seed = 7;
 static uint64_t leaf_calls;
 static uint64_t leaf_ticks;
 static int tasks[2];
+
+// What CALL_SITES does to a call.
+#define FROM_ITS_SITE(function, call)                      \
+  do {                                                     \
+    tickprof_call_enter((const void*)(uintptr_t)function); \
+    call;                                                  \
+    tickprof_call_exit((const void*)(uintptr_t)function);  \
+  } while (0)
 
 BOARD_INLINE uint32_t below(uint32_t limit) {
   seed = seed * 1664525 + 1013904223;
@@ -84,9 +92,19 @@ void Software0_IRQHandler(void) {
 }
 
 void Software1_IRQHandler(void) {
-  in_interrupt();
+  FROM_ITS_SITE(in_interrupt, in_interrupt());
   board_irq_pend(0);
   work(1);
+}
+
+TICKPROF_NO_INSTRUMENT __attribute__((noinline)) void without_probes(void) {
+  work(9);
+  if (below(2) == 0) FROM_ITS_SITE(leaf, leaf());
+}
+
+__attribute__((noinline)) void with_call_sites(void) {
+  FROM_ITS_SITE(without_probes, without_probes());
+  FROM_ITS_SITE(recurse, work(1); board_irq_pend(below(2)); recurse(below(3)); work(1));
 }
 
 // The second task's calls nest inside the first's here, but not in the recording.
@@ -121,6 +139,7 @@ TICKPROF_NO_INSTRUMENT int main(void) {
   begin();
   for (int i = 0; i < 300; ++i) {
     below(3) == 0 ? yields() : recurse(below(8));
+    if (i % 10 == 5) with_call_sites();
     if (i % 100 == 0) slow();
     if (i % 100 == 50) many_steps(i == 150 ? 260 : 100);
     tickprof_drain(board_write_log, NULL);

@@ -26,7 +26,13 @@ __attribute__((noinline)) void fault(void) {
 }
 
 __attribute__((noinline)) void step(int number) {
+#ifdef CALL_SITE
+  if (number == 600) tickprof_call_enter(TICKPROF_FUNCTION(fault));
+#endif
   if (number == 600) fault();
+#ifdef CALL_SITE
+  if (number == 600) tickprof_call_exit(TICKPROF_FUNCTION(fault));
+#endif
   if (number < 600) before();
   if (number > 600) after();
   if (number == 605) finish();

@@ -13,9 +13,11 @@ using Row = format::TotalsRecord;
 #pragma pack(push, 4)
 
 struct Frame {
-  uint32_t address;  ///< With bit 0 set; 0 in the frame below all calls.
-  Ticks* self;       ///< In the function's row; in the bottom frame, Stack::outside.
-  Ticks start;       ///< On its stack's clock.
+  /// With bit 0 set; 0 in the frame below all calls. Inverted for a callee's own probes inside
+  /// those of its call site: that frame is no call, and its exit is not a common one.
+  uint32_t address;
+  Ticks* self;  ///< In the function's row; in the bottom frame, Stack::outside.
+  Ticks start;  ///< On its stack's clock.
 };
 
 /// The calls of one task or interrupt, on a clock that runs only while it does. Its frames
@@ -29,7 +31,8 @@ struct Stack {
   Stack* interrupted;
   uint32_t exception;
   uint32_t task;
-  uint32_t excess;  ///< Open calls beyond `last`.
+  uint32_t excess;     ///< Open calls beyond `last`.
+  uint32_t call_site;  ///< kCallSiteAhead, then the callee's address until the next event; or 0.
   uint8_t announced;
   uint8_t used;
   uint16_t deleted;  ///< Its task has deleted itself, and runs on until the switch.
@@ -40,6 +43,9 @@ struct Stack {
 static_assert(TICKPROF_TOTALS_BYTES(1, 1, 1) - TICKPROF_TOTALS_BYTES(0, 0, 0) ==
                   sizeof(Row) + sizeof(Stack) + 2 * sizeof(Frame),
               "TICKPROF_TOTALS_BYTES must have these sizes");
+
+/// Even, and so no function's address.
+constexpr uint32_t kCallSiteAhead = 2;
 
 constexpr uint32_t kRowWords = sizeof(Row) / 4;
 constexpr uint32_t kLossWords = sizeof(format::TotalsLossRecord) / 4;
