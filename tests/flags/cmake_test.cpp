@@ -214,9 +214,17 @@ TEST(CMakeLibraries, YieldToADefinitionInAGeneratorExpressionOnlyWhereThatApplie
     target_compile_options(option PRIVATE $<$<COMPILE_LANGUAGE:C,CXX>:-DTICKPROF_TASK_NAMES=4>)
     target_compile_definitions(listed PRIVATE "$<$<CONFIG:Never>:NEVER;TICKPROF_TASK_NAMES=4>")
     target_compile_definitions(property PRIVATE "$<$<CONFIG:Never>:NEVER;TICKPROF_TASK_NAMES=4>")
-    set_target_properties(property PROPERTIES TICKPROF_TASK_NAMES 6))");
-  for (const auto& [name, value] : std::map<std::string, std::string>{
-           {"own", "4"}, {"inherited", "4"}, {"option", "4"}, {"listed", "8"}, {"property", "6"}}) {
+    set_target_properties(property PROPERTIES TICKPROF_TASK_NAMES 6)
+    add_library(library STATIC EXCLUDE_FROM_ALL empty.c)
+    set_target_properties(library PROPERTIES TICKPROF_TASK_NAMES 6)
+    target_link_libraries(library PRIVATE tickprof::runtime $<BUILD_INTERFACE:config>)
+    string(APPEND CMAKE_CXX_FLAGS " -DTICKPROF_TASK_NAMES=2"))");
+  for (const auto& [name, value] : std::map<std::string, std::string>{{"own", "4"},
+                                                                      {"inherited", "4"},
+                                                                      {"option", "4"},
+                                                                      {"listed", "8"},
+                                                                      {"property", "6"},
+                                                                      {"library", "4"}}) {
     const std::string command = run_ok({"ninja", "-C", project.folder() / "build", "-t", "commands",
                                         "-s", "CMakeFiles/" + name + ".dir/empty.c.obj"})
                                     .out;
