@@ -20,13 +20,15 @@ std::vector<FunctionId>& Latency::stack(ContextId context) {
 }
 
 void Latency::settle(Moment at) {
-  if (!started_at_ || at.raw <= settled_at_) {
+  if (starts_.empty() || at.raw <= settled_at_) {
     return;
   }
   for (const ContextId context : running_) {
     if (context != kNoContext) {
       const std::vector<FunctionId>& open = stack(context);
-      activity_[{context, open.empty() ? kNoFunction : open.back()}] += at.raw - settled_at_;
+      for (Start& start : starts_) {
+        start.activity[{context, open.empty() ? kNoFunction : open.back()}] += at.raw - settled_at_;
+      }
     }
   }
   settled_at_ = at.raw;
@@ -52,48 +54,59 @@ void Latency::on_switch(const Switch& change) {
   running_[change.core] = change.to;
   if (change.from == kNoContext) {
     seen_since_[change.core] = change.at.raw;
+    all_seen_since_ = std::max(all_seen_since_, change.at.raw);
   }
   // The answer may lie in the gap that follows.
-  if (change.to == kNoContext && started_at_) {
-    figures_.unanswered.add(ticks_between(*started_at_, change.at.raw), *started_at_);
-    started_at_.reset();
+  if (change.to == kNoContext && !starts_.empty()) {
+    figures_.unanswered.add(ticks_between(starts_.front().at, change.at.raw), starts_.front().at);
+    starts_.clear();
   }
   PatternObserver::on_switch(change);
 }
 
 void Latency::forget_stretch() {
   figures_ = before_stretch_;
-  started_at_.reset();
+  starts_.clear();
 }
 
 void Latency::on_match(std::size_t pattern, unsigned core, Moment at) {
-  if (pattern == kStart) {
-    ++figures_.starts;
-    figures_.overtaken += started_at_ ? 1 : 0;
-    if (!started_at_ || pairing_ == Pairing::kLast) {
-      started_at_ = at.raw;
-      settled_at_ = at.raw;
-      activity_.clear();
-    }
-    return;
-  }
-  ++figures_.ends;
-  // The answer may have come before this core was recorded.
-  if (started_at_ && *started_at_ < seen_since_[core]) {
-    figures_.unanswered.add(0, *started_at_);
-    started_at_.reset();
-  }
-  if (!started_at_) {
-    return;
-  }
   settle(at);
-  const std::uint64_t ticks = ticks_between(*started_at_, at.raw);
-  if (figures_.distribution.count() == 0 || ticks > figures_.distribution.max()) {
-    figures_.worst_at = *started_at_;
-    figures_.worst.swap(activity_);
+  if (pattern == kStart) {
+    on_start(at);
+  } else {
+    on_answer(core, at);
   }
-  figures_.distribution.add(ticks);
-  started_at_.reset();
+}
+
+void Latency::on_start(Moment at) {
+  ++figures_.starts;
+  figures_.overtaken += starts_.empty() ? 0 : 1;
+  if (starts_.empty() || pairing_ == Pairing::kLast) {
+    starts_ = {{at.raw, {}}};
+    settled_at_ = at.raw;
+  } else if (starts_.back().at < all_seen_since_ && at.raw >= all_seen_since_) {
+    starts_.push_back({at.raw, {}});
+  }
+}
+
+void Latency::on_answer(unsigned core, Moment at) {
+  ++figures_.ends;
+  const auto start = std::find_if(starts_.begin(), starts_.end(),
+                                  [&](const Start& each) { return each.at >= seen_since_[core]; });
+  if (start != starts_.begin()) {
+    // The first one's answer may have come before this core was recorded.
+    figures_.unanswered.add(0, starts_.front().at);
+    figures_.overtaken -= start != starts_.end() ? 1 : 0;
+  }
+  if (start != starts_.end()) {
+    const std::uint64_t ticks = ticks_between(start->at, at.raw);
+    if (figures_.distribution.count() == 0 || ticks > figures_.distribution.max()) {
+      figures_.worst_at = start->at;
+      figures_.worst.swap(start->activity);
+    }
+    figures_.distribution.add(ticks);
+  }
+  starts_.clear();
 }
 
 }  // namespace tickprof

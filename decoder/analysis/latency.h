@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <utility>
 #include <vector>
 
@@ -47,7 +46,14 @@ class Latency : public PatternObserver {
   /// The end comes first, so that from an event to itself is its period.
   enum : std::size_t { kEnd, kStart };
 
+  struct Start {
+    std::uint64_t at;
+    Activity activity;
+  };
+
   void on_match(std::size_t pattern, unsigned core, Moment at) override;
+  void on_start(Moment at);
+  void on_answer(unsigned core, Moment at);
   void forget_stretch() override;
   void end_stretch() { before_stretch_ = figures_; }
   void settle(Moment at);
@@ -56,11 +62,12 @@ class Latency : public PatternObserver {
   Pairing pairing_;
   Figures figures_;
   Figures before_stretch_;
-  std::optional<std::uint64_t> started_at_;
+  /// The unanswered start, then the first one since each core that began recording after it.
+  std::vector<Start> starts_;
   std::uint64_t settled_at_ = 0;
-  Activity activity_;
   std::vector<ContextId> running_;                ///< By core.
   std::map<unsigned, std::uint64_t> seen_since_;  ///< By core: its start, or its last gap's end.
+  std::uint64_t all_seen_since_ = 0;
   std::vector<std::vector<FunctionId>> stacks_;
 };
 

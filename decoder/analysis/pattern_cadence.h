@@ -7,8 +7,8 @@
 
 namespace tickprof {
 
-/// How often one pattern matches, and at what periods. A period is whole only if each core on which
-/// it matches was recorded throughout.
+/// How often one pattern matches, and at what periods. A period is cut short if a core on which it
+/// has matched starts or stops recording within it.
 class PatternCadence : public PatternObserver {
  public:
   PatternCadence(Model& model, const EventPattern& pattern) : PatternObserver(model, {pattern}) {}

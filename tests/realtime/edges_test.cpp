@@ -128,12 +128,16 @@ TEST_F(CoreEdges, EachRecordingHasItsOwnCoresOfAPeriod) {
             "pass");
 }
 
-TEST_F(CoreEdges, NoLatencyBeginsBeforeTheCoreOfItsEndIsRecorded) {
-  // Core 1 records from 9.1 ms on, and answers each call after 100 ticks.
-  const Json row =
-      verdict_on(core_run(0, 1000, 12, 500) + core_run(1, 10100, 3, 0, "filter"),
-                 "[[latency]]\nstart='entry:control'\nend='entry:filter'\nmax='100us'");
-  EXPECT_EQ(row["result"], "pass") << row;
+TEST_F(CoreEdges, ALatencyRunsFromTheFirstStartThatTheCoreOfItsEndCouldHaveSeen) {
+  const auto result = [this](int starts, const std::string& max) {
+    // Core 1 records from 9.1 ms on, and has its only call 100 ticks after core 0's tenth.
+    return verdict_on(
+        core_run(0, 1000, starts, 5000) + core_run(1, 10100, 1, 0, "filter"),
+        "[[latency]]\nstart='entry:control'\nend='entry:filter'\nmax=" + max)["result"];
+  };
+  EXPECT_EQ(result(10, "'100us'"), "pass");
+  EXPECT_EQ(result(10, "'99us'"), "fail");
+  EXPECT_EQ(result(9, "'1us'"), "inconclusive");
 }
 
 TEST_F(Edges, ALimitIsNotRoundedToTheTick) {
