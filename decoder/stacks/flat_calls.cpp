@@ -12,7 +12,7 @@ namespace tickprof {
 bool FlatCalls::enter(ContextId context, FunctionId function, Moment now,
                       const FunctionTable& functions) {
   Probes& probes = contexts_[context];
-  const bool is_own = probes.just_called == function;
+  const bool is_own = !probes.is_site_ahead && probes.just_called == function;
   probes.just_called = std::exchange(probes.is_site_ahead, false) ? function : kNoFunction;
   if (is_own || probes.own_entries.contains(function)) {
     probes.own_entries[function].push_back(is_own);

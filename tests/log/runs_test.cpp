@@ -237,6 +237,19 @@ TEST(FlatMode, CountsACallWithTwoPairsOfProbesOnce) {
   EXPECT_EQ(function(result, "control").total_ticks, 2 * (56 + 30) + 5);
 }
 
+TEST(FlatMode, KeepsTwoCallsFromCallSitesApart) {
+  LogWriter log;
+  for (int depth = 0; depth < 2; ++depth) {
+    log.record(format::kCallSite, {stored_address("main") + 8}, 10);
+    log.enter(stored_address("control"), 0);
+  }
+  log.leave(stored_address("control"), 100);
+  log.leave(stored_address("control"), 10);
+  const Report result = report({stored_firmware().elf, file(log.finish()), "--mode", "flat"});
+  EXPECT_EQ(function(result, "control").calls, 2);
+  EXPECT_EQ(function(result, "control").total_ticks, 100 + 120);
+}
+
 TEST(FlatMode, TakesNoOtherTasksExitForThatOfACalleesOwnProbes) {
   const uint32_t control = stored_address("control");
   LogWriter log;
