@@ -16,9 +16,10 @@ CallStack::CallStack(ContextId context, Moment now)
       head_{frames_.data(), 0} {}
 
 bool CallStack::takes_as_own_entry(FunctionId function) {
-  if (!std::exchange(just_called_, false) || next_site_ || top() != function) {
+  if (!sites.is_own_entry(function)) {
     return false;
   }
+  sites.enter(function);
   head_.top->inside_own_probes = true;
   return true;
 }
@@ -32,15 +33,14 @@ Entry CallStack::push(FunctionId function, bool seen, Moment now) {
   Entry entry = open(head_, function, kNotPlain, now);
   entry.seen = seen;
   stray_exits = 0;
-  just_called_ = next_site_.has_value();
-  head_.top->site = std::exchange(next_site_, std::nullopt).value_or(0);
+  head_.top->site = sites.enter(function);
   head_.top->inside_own_probes = false;
   head_.top->how_started = seen ? CallStart::kSeen : CallStart::kBeforeWindow;
   return entry;
 }
 
 Call CallStack::pop(CallEnd how, Moment now) {
-  just_called_ = false;
+  sites.leave();
   const Frame& frame = *head_.top;
   Call call = close(head_, now);
   call.how_ended = how;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <unordered_map>
 #include <vector>
 
+#include "stacks/call_sites.h"
 #include "stacks/compensation.h"
 #include "stacks/observer.h"
 
@@ -29,17 +29,13 @@ class CallStack {
   bool has_run() const { return head_.clock != 0 || !slots_.empty(); }
   bool holds(FunctionId function) { return slot(function).open > 0; }
   /// Whether the next entry may bypass push().
-  bool takes_plain_calls() const { return !next_site_ && !just_called_ && stray_exits == 0; }
+  bool takes_plain_calls() const { return sites.is_idle() && stray_exits == 0; }
 
   /// The debt of whatever runs now.
   Debt& debt() const { return head_.top->slot->debt; }
   void run(std::uint64_t net_ticks) { head_.clock += net_ticks; }
 
-  /// Of the next entry; 0 if the place is unknown.
-  void set_call_site(std::uint64_t address) { next_site_ = address; }
-  void forget_call_site() { next_site_.reset(); }
-
-  /// A callee may have probes of its own inside those of its call site, and then makes one call.
+  /// For a callee's own probes inside those of its call site, which open no frame.
   bool takes_as_own_entry(FunctionId function);
   bool takes_as_own_exit();
 
@@ -60,6 +56,7 @@ class CallStack {
   bool chosen = true;
   /// Exits that skipped frames since the last entry, as those on an exception's way to its catch.
   std::uint64_t stray_exits = 0;
+  CallSites sites;
 
  private:
   friend struct PlainCalls;
@@ -162,8 +159,6 @@ class CallStack {
   std::vector<Slot*> recent_{&outside_};  ///< A cache of them, by the function's low bits.
   std::uint32_t recent_mask_ = 0;
   std::uint32_t epoch_ = 0;  ///< Counts the restarts.
-  std::optional<std::uint64_t> next_site_;
-  bool just_called_ = false;
   std::map<std::uint64_t, std::size_t> jump_targets_;
 };
 

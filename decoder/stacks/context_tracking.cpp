@@ -143,7 +143,7 @@ bool StackBuilder::begin_run(Core& core, const Event& event) {
 
 void StackBuilder::forget(CallStack& stack, CallEnd how, Moment now) {
   unwind(stack, 0, how, now);
-  stack.forget_call_site();
+  stack.sites = {};
   stack.restart(now);
   for (Observer* observer : observers_) {
     observer->on_stack_reset(stack.context());

@@ -1,7 +1,5 @@
 #include "stacks/flat_calls.h"
 
-#include <utility>
-
 #include <fmt/core.h>
 
 #include "base/error.h"
@@ -12,8 +10,8 @@ namespace tickprof {
 bool FlatCalls::enter(ContextId context, FunctionId function, Moment now,
                       const FunctionTable& functions) {
   Probes& probes = contexts_[context];
-  const bool is_own = !probes.is_site_ahead && probes.just_called == function;
-  probes.just_called = std::exchange(probes.is_site_ahead, false) ? function : kNoFunction;
+  const bool is_own = probes.sites.is_own_entry(function);
+  probes.sites.enter(function);
   if (is_own || probes.own_entries.contains(function)) {
     probes.own_entries[function].push_back(is_own);
   }
@@ -33,7 +31,7 @@ bool FlatCalls::enter(ContextId context, FunctionId function, Moment now,
 
 std::optional<Moment> FlatCalls::leave(ContextId context, FunctionId function) {
   Probes& probes = contexts_[context];
-  probes.just_called = kNoFunction;
+  probes.sites.leave();
   bool is_own = false;
   if (const auto entries = probes.own_entries.find(function); entries != probes.own_entries.end()) {
     is_own = entries->second.back();

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "stacks/call_sites.h"
 #include "stacks/observer.h"
 
 namespace tickprof {
@@ -11,7 +12,7 @@ namespace tickprof {
 /// For --mode flat: pairs each exit with its function's latest entry, in whatever context.
 class FlatCalls {
  public:
-  void note_call_site(ContextId context) { contexts_[context].is_site_ahead = true; }
+  CallSites& sites(ContextId context) { return contexts_[context].sites; }
 
   /// Returns false for a callee's own entry inside the probes of its call site, which is no new
   /// call. Throws Error past CallStack::kMaxDepth open calls of one function.
@@ -25,9 +26,8 @@ class FlatCalls {
 
  private:
   struct Probes {
-    bool is_site_ahead = false;
-    FunctionId just_called = kNoFunction;  ///< From a call site, with no event since.
-    /// For each entry from the outermost such one on: whether it is a callee's own.
+    CallSites sites;
+    /// For each open entry from the first that is a callee's own on: whether it is one.
     std::unordered_map<FunctionId, std::vector<bool>> own_entries;
   };
 

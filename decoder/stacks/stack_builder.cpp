@@ -255,11 +255,7 @@ void StackBuilder::handle_other(Core& core, const Event& event) {
       catch_exception(core, event.subject);
       break;
     case EventKind::kCallSite:
-      if (scope_.flat) {
-        flat_calls_.note_call_site(stack.context());
-      } else {
-        stack.set_call_site(event.subject);
-      }
+      (scope_.flat ? flat_calls_.sites(stack.context()) : stack.sites).announce(event.subject);
       return;
     case EventKind::kTrigger:
       if (scope_.trigger.empty()) {
