@@ -54,7 +54,6 @@ void Latency::on_switch(const Switch& change) {
   running_[change.core] = change.to;
   if (change.from == kNoContext) {
     seen_since_[change.core] = change.at.raw;
-    all_seen_since_ = std::max(all_seen_since_, change.at.raw);
   }
   // The answer may lie in the gap that follows.
   if (change.to == kNoContext && !starts_.empty()) {
@@ -79,12 +78,15 @@ void Latency::on_match(std::size_t pattern, unsigned core, Moment at) {
 }
 
 void Latency::on_start(Moment at) {
+  const auto began_meanwhile = [&](const auto& core) {
+    return starts_.back().at < core.second && core.second <= at.raw;
+  };
   ++figures_.starts;
   figures_.overtaken += starts_.empty() ? 0 : 1;
   if (starts_.empty() || pairing_ == Pairing::kLast) {
     starts_ = {{at.raw, {}}};
     settled_at_ = at.raw;
-  } else if (starts_.back().at < all_seen_since_ && at.raw >= all_seen_since_) {
+  } else if (std::any_of(seen_since_.begin(), seen_since_.end(), began_meanwhile)) {
     starts_.push_back({at.raw, {}});
   }
 }

@@ -67,7 +67,6 @@ class Latency : public PatternObserver {
   std::uint64_t settled_at_ = 0;
   std::vector<ContextId> running_;                ///< By core.
   std::map<unsigned, std::uint64_t> seen_since_;  ///< By core: its start, or its last gap's end.
-  std::uint64_t all_seen_since_ = 0;
   std::vector<std::vector<FunctionId>> stacks_;
 };
 
