@@ -5,6 +5,7 @@
 #include <tickprof/trigger.h>
 
 #include "board.h"
+#include "call_site.h"
 
 #ifndef START
 #define START tickprof_start(buffer, sizeof buffer, TICKPROF_UNTIL_FULL)
@@ -23,10 +24,7 @@ BOARD_INLINE void spin(int number) {
 #define DEFINE(n) \
   __attribute__((noinline)) void plain##n(void) { spin(n); }
 #ifdef CALL_SITES
-#define CALL(n)                                     \
-  tickprof_call_enter(TICKPROF_FUNCTION(plain##n)); \
-  plain##n();                                       \
-  tickprof_call_exit(TICKPROF_FUNCTION(plain##n));
+#define CALL(n) FROM_ITS_SITE(plain##n, plain##n());
 #else
 #define CALL(n) plain##n();
 #endif

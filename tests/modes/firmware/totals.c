@@ -4,6 +4,7 @@
 #include <tickprof/task.h>
 #include <tickprof/totals.h>
 
+#include "call_site.h"
 #include "scripted_counter.h"
 
 #ifndef FUNCTIONS
@@ -41,14 +42,6 @@ static uint32_t seed = 7;
 static uint64_t leaf_calls;
 static uint64_t leaf_ticks;
 static int tasks[2];
-
-// What CALL_SITES does to a call.
-#define FROM_ITS_SITE(function, call)                      \
-  do {                                                     \
-    tickprof_call_enter((const void*)(uintptr_t)function); \
-    call;                                                  \
-    tickprof_call_exit((const void*)(uintptr_t)function);  \
-  } while (0)
 
 BOARD_INLINE uint32_t below(uint32_t limit) {
   seed = seed * 1664525 + 1013904223;

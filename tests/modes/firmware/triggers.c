@@ -3,6 +3,7 @@
 
 #include <tickprof/trigger.h>
 
+#include "call_site.h"
 #include "scripted_counter.h"
 
 #ifndef MODE
@@ -27,11 +28,9 @@ __attribute__((noinline)) void fault(void) {
 
 __attribute__((noinline)) void step(int number) {
 #ifdef CALL_SITE
-  if (number == 600) tickprof_call_enter(TICKPROF_FUNCTION(fault));
-#endif
+  if (number == 600) FROM_ITS_SITE(fault, fault());
+#else
   if (number == 600) fault();
-#ifdef CALL_SITE
-  if (number == 600) tickprof_call_exit(TICKPROF_FUNCTION(fault));
 #endif
   if (number < 600) before();
   if (number > 600) after();
