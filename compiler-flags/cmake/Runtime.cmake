@@ -25,6 +25,7 @@ function(_tickprof_add_runtime)
     list(APPEND link_options "$<${wraps}:LINKER:--wrap=${name}>")
   endforeach()
 
+  # The property reads "|NAME|NAME" (see Definitions.cmake); the first "=" matches no setting.
   set(overridden "^(=$<GENEX_EVAL:$<TARGET_PROPERTY:_TICKPROF_OVERRIDDEN>>)=")
   set(definitions "$<FILTER:$<TARGET_PROPERTY:_TICKPROF_DEFINITIONS>,EXCLUDE,${overridden}>")
 
@@ -59,7 +60,7 @@ endfunction()
 function(_tickprof_apply_settings target directory)
   get_property(settings GLOBAL PROPERTY _TICKPROF_SETTINGS)
   get_property(own TARGET ${target} PROPERTY COMPILE_DEFINITIONS)
-  string(GENEX_STRIP "${own}" own)
+  string(GENEX_STRIP "${own}" own) # _tickprof_let_definitions_win() sees to those.
   foreach(name IN LISTS settings)
     get_property(value TARGET ${target} PROPERTY ${name})
     if("${value}" STREQUAL "")
