@@ -87,6 +87,8 @@ constexpr std::uint64_t kIdleAddress = ~std::uint64_t{3};
 /// For samples that were held back by masked interrupts, and those that fell in the probes.
 constexpr std::uint64_t kMaskedAddress = ~std::uint64_t{5};
 constexpr std::uint64_t kProbeAddress = ~std::uint64_t{7};
+/// For the drain's row.
+constexpr std::uint64_t kDrainAddress = ~std::uint64_t{63};
 
 constexpr std::uint64_t kPinLow = 0;
 constexpr std::uint64_t kPinUnknown = 1;
@@ -109,6 +111,16 @@ struct Event {
   std::uint8_t core = 0;        ///< Cores run side by side, each on its own clock.
   EventKind kind = EventKind::kEntry;
 };
+
+/// A set of the states of the interrupt mask. One of them is an entry's `value`, if the log says.
+using MaskStates = std::uint8_t;
+constexpr MaskStates kMasked = 2;
+constexpr MaskStates kUnmasked = 4;
+constexpr MaskStates kMaskedOrNot = kMasked | kUnmasked;
+
+constexpr MaskStates mask_at(const Event& entry) {
+  return entry.value == kMasked ? kMasked : entry.value == kUnmasked ? kUnmasked : kMaskedOrNot;
+}
 
 /// Where every reader delivers.
 class EventSink {

@@ -54,6 +54,8 @@ struct Recording {
 
   std::uint64_t events = 0;
   std::uint64_t lost_events = 0;
+  std::uint64_t unkept_events = 0;   ///< Those of them that were given up while a trigger waited.
+  std::uint64_t untimed_events = 0;  ///< Those of them that went missing at no known time.
   std::uint64_t gaps = 0;
   std::uint64_t runs = 0;
   std::uint64_t ended_runs = 0;  ///< Of logs.

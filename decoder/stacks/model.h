@@ -45,8 +45,13 @@ struct Model {
   bool compensated = true;               ///< Whether the probes' part is taken out of net times.
   bool nested = true;                    ///< False with --mode flat, where calls overlap.
   bool has_all_contexts = true;          ///< False with --context.
+  bool has_all_time = true;              ///< False with --from, --to or --after-trigger.
   bool pins_overlap = false;             ///< Whether two were ever high at once.
   std::optional<Moment> trigger;         ///< The first one.
+  /// What the scope leaves of the Recording's counts. Read them through counts_of().
+  struct {
+    std::uint64_t events = 0, lost_events = 0, gaps = 0, runs = 0;
+  } in_scope;
 };
 
 }  // namespace tickprof

@@ -308,6 +308,15 @@ std::optional<Range> Image::find_symbol(std::string_view linkage_name) const {
   return Range{found->address, found->size};
 }
 
+std::optional<Range> Image::object_at(std::uint64_t address) const {
+  for (const ElfSymbol& each : data_->file.symbols()) {
+    if (each.type == Type::kObject && address - each.address < each.size) {
+      return Range{each.address, each.size};
+    }
+  }
+  return std::nullopt;
+}
+
 std::optional<Range> Image::find_section(std::string_view name) const {
   const ElfSection* section = data_->section(name);
   if (section == nullptr) return std::nullopt;

@@ -110,6 +110,8 @@ class Image {
 
   /// Any defined symbol, code or data, by its linkage name.
   std::optional<Range> find_symbol(std::string_view linkage_name) const;
+  /// The variable or constant that holds `address`.
+  std::optional<Range> object_at(std::uint64_t address) const;
   std::optional<Range> find_section(std::string_view name) const;
   /// The sections whose bytes the file holds for memory.
   std::vector<Range> loaded_sections() const;

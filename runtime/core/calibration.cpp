@@ -116,7 +116,7 @@ TICKPROF_NO_INSTRUMENT void calibrate(State& s) {
   costs.record = extra_cost(whole(time_calls(record_subject)) - whole(ordinary));
   costs.event = (whole(time_calls(subjects().probed)) - whole(time_calls(plain_subject)))
                 << (format::kCostFractionBits - kRoundsLog2 - 1);
-  costs.probes = subjects().probes | (s.sink != nullptr ? format::kProbesAreWatched : 0);
+  costs.probes = subjects().probes | kMaskBit | (s.sink != nullptr ? format::kProbesAreWatched : 0);
 }
 
 TICKPROF_NO_INSTRUMENT uint32_t measure_pace(State& s) {

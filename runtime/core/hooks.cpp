@@ -31,7 +31,8 @@ TICKPROF_INLINE void hook(const void* pointer, format::CallKind kind) {
     tickprof_log_timed(function, kind, ticks, before);
     return;
   }
-  put_word(cursor, (port::kCodeAddressesAreOdd ? function : function | 1) << kind | ticks);
+  const uint32_t word = (port::kCodeAddressesAreOdd ? function : function | 1) << kind | ticks;
+  put_word(cursor, word ^ mask_bit(kind, before) << format::kMaskBitShift);
   s.cursor = cursor + 1;
   port::unmask(before);
 }

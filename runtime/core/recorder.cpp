@@ -170,7 +170,8 @@ TICKPROF_INLINE void end_event(State& s, uint32_t* end, uint32_t ticks) {
 TICKPROF_HOT __attribute__((noinline)) void put_call(uint32_t function, format::CallKind kind,
                                                      uint32_t ticks) {
   State& s = state();
-  const uint32_t word = (function | 1) << kind | (ticks & format::kDeltaMask);
+  const uint32_t word = ((function | 1) << kind | (ticks & format::kDeltaMask)) ^
+                        (kMaskBit != 0 ? function << format::kMaskBitShift : 0);
   uint32_t* const out = put_escapes(s, function | kPlaced, ticks);
   put_word(out, word);
   end_event(s, out + 1, ticks);
@@ -312,6 +313,9 @@ extern "C" TICKPROF_HOOK void tickprof_check_and_log(uint32_t function, format::
 
 extern "C" TICKPROF_HOOK void tickprof_log_timed(uint32_t function, format::CallKind kind,
                                                  uint32_t ticks, port::Mask before) {
+  if constexpr (kMaskBit != 0) {
+    function = (function & ~1U) | mask_bit(kind, before);
+  }
   if (const Sink* sink = state().sink) {
     sink->call(function, kind, ticks);
   } else if (has_room_for_call(state())) {

@@ -65,6 +65,20 @@ TICKPROF_INLINE void put_word(volatile uint32_t* out, uint32_t word) {
   out[0] = word;
 }
 
+#ifdef TICKPROF_PORT_MASK_BIT
+constexpr uint16_t kMaskBit = format::TICKPROF_PORT_MASK_BIT;
+#else
+constexpr uint16_t kMaskBit = 0;
+#endif
+
+/// 0 or 1.
+TICKPROF_INLINE uint32_t mask_bit(format::CallKind kind, port::Mask before) {
+  return kMaskBit != 0 && kind == format::kEntry &&
+                 port::was_masked(before) == (kMaskBit == format::kSetIfMasked)
+             ? 1
+             : 0;
+}
+
 TICKPROF_INLINE uint32_t where_word(uint32_t function, uint32_t context) {
 #ifdef TICKPROF_PORT_PROTECTS
   context |= port::thread_is_unprivileged() ? 1U << format::kWhereUnprivilegedShift : 0;
@@ -81,7 +95,8 @@ TICKPROF_INLINE uint32_t events_in(uint32_t record) {
 /// running interrupt or task. Others need no Where word.
 constexpr uint32_t kPlaced = 1;
 
-// These write to the log, with any escapes, or count the event as lost.
+// These write to the log, with any escapes, or count the event as lost. With kMaskBit, that is
+// bit 0 of `function`.
 void append_call(uint32_t function, format::CallKind kind, uint32_t ticks);
 void append_record(uint32_t first, const uint32_t* payload, uint32_t ticks);
 

@@ -74,6 +74,10 @@ constexpr unsigned kExtraCostFractionBits = 2;
 enum Probes : uint16_t { kEveryCall = 1, kAfterInlining = 2, kAfterLinking = 4 };
 /// Beside them: a trigger looks at each event, so no record is quick.
 constexpr uint16_t kProbesAreWatched = 0x8000;
+/// And: what came before the run's first block was given up while a trigger waited.
+constexpr uint16_t kTriggerWaited = 0x4000;
+/// And: what an entry's mask bit means. It is the core's own, so that no hook need invert it.
+enum MaskBit : uint16_t { kSetIfMasked = 8, kSetIfUnmasked = 16 };
 
 /// What probes cost, as the start measured it.
 struct Costs {
@@ -181,6 +185,15 @@ constexpr uint32_t kPageOffsetMask = (1U << kPageShift) - 1;
 /// An event is `delta | (address | 1) << shift`. The address's set bit 0 lands on bit 12 for an
 /// entry and on bit 13 for an exit, so either is built in one instruction.
 enum CallKind : uint32_t { kEntry = kDeltaBits, kExit = kDeltaBits + 1 };
+
+/// An entry's top bit would only repeat the lowest bit of its page. On a core with no exception
+/// number the state of the interrupt mask flips it, which tells a handler from a callback.
+constexpr unsigned kMaskBitShift = 31;
+static_assert(kPageShift + kEntry == kMaskBitShift, "The mask bit must not cover an address");
+
+TICKPROF_FORMAT_FUNCTION uint32_t mask_bit_of(uint32_t entry, uint32_t page) {
+  return (entry ^ page << kEntry) >> kMaskBitShift;
+}
 
 /// Words with bits 12 and 13 clear are escapes, told apart by bits 14 and 15. With all four clear,
 /// a word ends the block.

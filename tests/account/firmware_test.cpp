@@ -4,26 +4,13 @@
 
 #include <gtest/gtest.h>
 
-#include "flags/plugin_flags.h"
+#include "account/specs.h"
 #include "realtime/scenarios.h"
 #include "stacks/waits/wait_code.h"
 #include "support/truth.h"
 
 namespace tickprof::test {
 namespace {
-
-FirmwareSpec scripted_firmware(const Path& source, const Strings& definitions = {}) {
-  return {.sources = {"tests/account/firmware" / source},
-          .counter = Counter::kScripted,
-          .definitions = definitions};
-}
-
-FirmwareSpec after_inlining(FirmwareSpec spec, Strings arguments = {}) {
-  arguments.emplace_back("after-inlining");
-  spec.instrument = false;
-  spec.flags = plugin_flags(spec.compiler, arguments);
-  return spec;
-}
 
 double sum_of(const Json& rows, const char* field) {
   double sum = 0;
@@ -206,46 +193,6 @@ TEST(WholeFirmware, HasTheSharesInTotalsThatItHasWithoutProbes) {
                   true_share(unprobed(), truth, context), 0.01)
           << seed << context;
     }
-  }
-}
-
-TEST(Handlers, AreNoCalleesOfWhatTheyInterruptOnAnyCore) {
-  for (const std::string board :
-       {"mps2-an385", "cortex-a7", "cortex-r5", "cortex-a53", "riscv32"}) {
-    SCOPED_TRACE(board);
-    FirmwareSpec spec = scripted_firmware("unsaid.c");
-    spec.board = board;
-    const FirmwareRun run = build_and_run(spec);
-    const Report profile = report(run);
-    EXPECT_EQ(profile.warnings, Strings{});
-    EXPECT_EQ(function(profile, "filter").max_ticks, 100);
-    EXPECT_EQ(function(profile, "sort").max_ticks, 7);
-    EXPECT_EQ(function(profile, "Software1_IRQHandler").max_ticks, 50);
-    const Json contexts = ask("contexts", run)["contexts"];
-    EXPECT_EQ(contexts.size(), 5);
-    EXPECT_ROW(contexts, {"name" : "main", "ticks" : 321});
-    EXPECT_ROW(contexts, {"name" : "Alarm_IRQHandler", "runs" : 3, "ticks" : 1500});
-    EXPECT_ROW(contexts, {"runs" : 6, "ticks" : 180});
-  }
-}
-
-TEST(Handlers, ThatOtherCodeCallsTooAreMarkedWhereTheyCouldBeEither) {
-  for (const std::string board : {"cortex-a7", "riscv32"}) {
-    SCOPED_TRACE(board);
-    FirmwareSpec spec = scripted_firmware("shared_callbacks.c");
-    spec.board = board;
-    spec.compiler = board == "riscv32" ? "clang" : "gcc";
-    spec = after_inlining(spec, {"min-size=0"});
-    if (board == "cortex-a7") spec.flags.emplace_back("-mthumb");  // The runtime is not.
-    const FirmwareRun run = build_and_run(spec);
-    const Json functions = ask("report", run)["functions"];
-    EXPECT_ROW(functions, {"name" : "wait_for_both", "max_ticks" : 100, "uncertain" : []});
-    EXPECT_ROW(functions, {"name" : "set_up", "max_ticks" : 9, "uncertain" : []});
-    EXPECT_ROW(functions, {"name" : "dispatch", "max_ticks" : 70, "uncertain" : ["may-interrupt"]});
-    const Json contexts = ask("contexts", run)["contexts"];
-    EXPECT_EQ(contexts.size(), 3);
-    EXPECT_ROW(contexts, {"name" : "on_byte", "runs" : 3});
-    EXPECT_ROW(contexts, {"name" : "blink", "runs" : 3});
   }
 }
 

@@ -67,9 +67,6 @@ constexpr auto kLayouts = std::to_array<Layout>({
     {format::kStack, EventKind::kStack, 4, false, false},
 });
 
-/// Made up, for the drain's row.
-constexpr std::uint64_t kDrainAddress = ~std::uint64_t{63};
-
 std::uint64_t value_of(format::RecordKind kind, Words payload) {
   const std::uint32_t low = payload.size() > 1 ? payload[1] : 0;
   switch (kind) {
@@ -131,6 +128,18 @@ std::size_t expand_calls(Words words, const Event& pattern, const TimeScale& sca
     }
   }
   return count;
+}
+
+/// For the events that were made of `words`.
+void note_masks(Words words, std::uint16_t probes, Event* out) {
+  const std::uint32_t masked = (probes & format::kSetIfMasked) != 0 ? 1 : 0;
+  for (const std::uint32_t word : words) {
+    if (out->kind == EventKind::kEntry) {
+      const auto page = static_cast<std::uint32_t>(out->subject);
+      out->value = format::mask_bit_of(word, page) == masked ? kMasked : kUnmasked;
+    }
+    ++out;
+  }
 }
 
 format::RecordKind kind_of(std::uint32_t word) {
@@ -318,6 +327,9 @@ std::uint64_t BlockDecoder::decode(Words body) {
     if (is_call_word(word)) {
       const std::size_t count = expand_calls(
           body.subspan(i), {0, page, 0, costs_.event, exception, core_}, scale_, ticks, out);
+      if ((session_.costs.probes & (format::kSetIfMasked | format::kSetIfUnmasked)) != 0) {
+        note_masks(body.subspan(i, count), session_.costs.probes, out);
+      }
       out[0].cost = cost;
       cost = costs_.event;
       (count > 1 ? out[1].cost : cost) += extra;

@@ -72,8 +72,13 @@ void find_callees(const symbols::Image& image, const symbols::Symbol& function,
       held.first(std::min<std::size_t>(held.size(), function.size + 8));
   std::vector<std::uint8_t> code(own.begin(), own.end());
   image.patches().restore(function.address, code);
-  const std::size_t step = architecture == Architecture::kX86_64 ? 1 : 2;
-  for (std::size_t at = 0; at < std::min<std::size_t>(function.size, code.size()); at += step) {
+  // Half an instruction of RISC-V too often looks like a short jump. Its code holds no data.
+  const auto step = [&](std::size_t at) -> std::size_t {
+    const bool is_riscv =
+        architecture == Architecture::kRiscV32 || architecture == Architecture::kRiscV64;
+    return architecture == Architecture::kX86_64 ? 1 : is_riscv && (code[at] & 3) == 3 ? 4 : 2;
+  };
+  for (std::size_t at = 0; at < std::min<std::size_t>(function.size, code.size()); at += step(at)) {
     std::array<std::uint32_t, 2> words{};
     std::memcpy(words.data(), &code[at], std::min(sizeof words, code.size() - at));
     if (const std::int64_t far =

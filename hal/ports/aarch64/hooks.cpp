@@ -24,6 +24,11 @@ TICKPROF_INLINE void hook(const void* function) {
   }
   const uint32_t address = port::link_address(function);
   const port::Mask before = port::mask();
+  // Half of this work lies on either side of the reading, so that all events cost the same.
+  uint32_t masked = kKind == format::kEntry ? static_cast<uint32_t>(before & port::kIrqMasked) : 0;
+  if constexpr (kKind == format::kEntry) {
+    asm volatile("" : "+r"(masked));
+  }
   const uint32_t count = counter::pmu_registers::read_pmccntr();
   // clang-format off
   // x9 key, x10 limit, x11 cursor, x12 last count
@@ -39,11 +44,14 @@ TICKPROF_INLINE void hook(const void* function) {
       "  b.hs  %l[no_room]                            \n"
       "  orr   w12, w12, %w[address], lsl %[kind]     \n"
       "  orr   w12, w12, #(1 << %c[kind])             \n"
+      ".if %c[kind] == %c[delta_bits]                 \n"
+      "  eor   w12, w12, %w[masked], lsl #24          \n"
+      ".endif                                         \n"
       "  stp   w12, wzr, [x11], #4                    \n"
       "  str   x11, [%[state], %[cursor]]             \n"
       "  str   %w[count], [%[state], %[now]]          \n"
       :: [state] "r"(s), [address] "r"(address), [count] "r"(count),
-         [magic_word] "r"(hooks::kMagic),
+         [magic_word] "r"(hooks::kMagic), [masked] "rZ"(masked),
          TICKPROF_HOOK_OPERANDS(kKind)
       : "x9", "x10", "x11", "x12", "cc", "memory" : unread, no_room);
   // clang-format on

@@ -2,7 +2,8 @@
 // runtime/core/hooks.cpp says the same in C++.
 //
 // User and FIQ mode leave before they touch RAM. One carry chain checks the delta's size and the
-// room in the block, and leaves the zero that ends it.
+// room in the block, and leaves the zero that ends it. Half the work for an entry's mask bit lies
+// on either side of the reading, so that all events cost the same.
 
 #include "../assembly_hooks.h"
 
@@ -13,6 +14,8 @@
 #else
 #define TICKPROF_STORE_EVENT "stm r6, {r0, r4}\n add r6, r6, #4"
 #endif
+
+#define TICKPROF_FOR_ENTRY(text) ".if %c[kind] == %c[delta_bits]\n" text "\n.endif\n"
 
 // r0 function, r3 state, r5 limit, r6 cursor, r7 count, lr last count, ip old CPSR
 #define TICKPROF_HOOK_TEXT                         \
@@ -26,6 +29,7 @@
   "  eor   r1, r1, r0, lsr %[page_shift]       \n" \
   "  eors  r4, r1, %[magic]                    \n" \
   "  bne   1f                                  \n" \
+  TICKPROF_FOR_ENTRY("and r1, ip, #0x80")          \
   "  mrc   p15, 0, r7, c9, c13, 0              \n" \
   "  sub   r2, r7, lr                          \n" \
   "  cmp   r6, r5                              \n" \
@@ -33,6 +37,7 @@
   "  bne   3f                                  \n" \
   "  orr   r0, r0, #1                          \n" \
   "  orr   r0, r2, r0, lsl %[kind]             \n" \
+  TICKPROF_FOR_ENTRY("eor r0, r0, r1, lsl #24")    \
   "  " TICKPROF_STORE_EVENT "                  \n" \
   "  strd  r6, r7, [r3, %[cursor]]             \n" \
   "7: msr  cpsr_c, ip                          \n" \

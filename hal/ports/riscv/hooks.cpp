@@ -4,7 +4,9 @@
 
 // clang-format off
 
-// a0 function, a2 ticks, a3 old mstatus, a4 state, a5 cursor
+#define TICKPROF_FOR_ENTRY(text) ".if %[kind] == %[delta_bits]\n" text "\n.endif\n"
+
+// a0 function, a2 ticks, a3 old mstatus, a4 state, a5 cursor, t1 mask bit
 #define TICKPROF_HOOK_TEXT                         \
   "  lla    a4, tickprof_state                 \n" \
   "  lw     a1, %[live](a4)                    \n" \
@@ -15,6 +17,8 @@
   "  xor    a2, a2, a1                         \n" \
   "  li     a1, %[magic]                       \n" \
   "  bne    a1, a2, 2f                         \n" \
+  TICKPROF_FOR_ENTRY("andi t1, a3, %[enabled]")    \
+  TICKPROF_FOR_ENTRY("slli t1, t1, 28")            \
   "  csrr   a1, " TICKPROF_COUNTER_CSR "       \n" \
   "  lw     a2, %[now](a4)                     \n" \
   "  sw     a1, %[now](a4)                     \n" \
@@ -27,6 +31,7 @@
   "  ori    a0, a0, 1                          \n" \
   "  slli   a0, a0, %[kind]                    \n" \
   "  or     a0, a0, a2                         \n" \
+  TICKPROF_FOR_ENTRY("xor a0, a0, t1")             \
   "  sw     a1, 4(a5)                          \n" \
   "  sw     a0, 0(a5)                          \n" \
   "  addi   a5, a5, 4                          \n" \

@@ -8,6 +8,8 @@
 
 #include "../../counters/counter.h"
 
+#define TICKPROF_PORT_MASK_BIT kSetIfUnmasked
+
 #if TICKPROF_PORT_MAY_BRING_HOOKS && defined(TICKPROF_COUNTER_CSR) && __riscv_xlen == 32
 #define TICKPROF_PORT_HAS_HOOKS 1
 #define TICKPROF_PORT_SOURCE "../ports/riscv/hooks.cpp"

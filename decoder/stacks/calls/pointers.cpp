@@ -1,4 +1,4 @@
-#include "stacks/calls/pointed_to.h"
+#include "stacks/calls/pointers.h"
 
 #include <array>
 #include <cstring>
@@ -8,16 +8,19 @@
 
 namespace tickprof {
 
-std::set<std::string_view> functions_pointed_to(const symbols::Image& image) {
-  std::set<std::string_view> found;
+Pointers::Pointers(const symbols::Image& image) {
   const std::size_t width = image.pointer_size();
   // A function's own probes name it too.
   const auto take = [&](std::uint64_t value, std::uint64_t place) {
     value &= (width == 4 ? 0xFFFFFFFF : ~std::uint64_t{0}) - 1;
     const symbols::Symbol* function = image.function_at(value);
-    if (function != nullptr && function->address == value && place - value >= function->size) {
-      found.insert(function->name);
+    if (function != nullptr ? function->address != value || place - value < function->size
+                            : image.bytes_at(value).empty()) {
+      return;
     }
+    if (function != nullptr) functions_.insert(function->name);
+    places_.emplace(value, place);
+    addresses_[place] = value;
   };
   for (const symbols::Range& section : image.loaded_sections()) {
     const auto bytes = image.bytes_at(section.address);
@@ -39,6 +42,22 @@ std::set<std::string_view> functions_pointed_to(const symbols::Image& image) {
         take(constants.at(operation.result) = (from & mask) + addend, each.address);
       }
     }
+  }
+}
+
+std::vector<std::uint64_t> Pointers::places_of(std::uint64_t address) const {
+  std::vector<std::uint64_t> found;
+  for (auto [each, end] = places_.equal_range(address); each != end; ++each) {
+    found.push_back(each->second);
+  }
+  return found;
+}
+
+std::vector<std::uint64_t> Pointers::found_in(symbols::Range range) const {
+  std::vector<std::uint64_t> found;
+  for (auto each = addresses_.lower_bound(range.address);
+       each != addresses_.end() && each->first - range.address < range.size; ++each) {
+    found.push_back(each->second);
   }
   return found;
 }

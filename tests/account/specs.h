@@ -1,0 +1,21 @@
+#pragma once
+
+#include "flags/plugin_flags.h"
+#include "support/firmware.h"
+
+namespace tickprof::test {
+
+inline FirmwareSpec scripted_firmware(const Path& source, const Strings& definitions = {}) {
+  return {.sources = {"tests/account/firmware" / source},
+          .counter = Counter::kScripted,
+          .definitions = definitions};
+}
+
+inline FirmwareSpec after_inlining(FirmwareSpec spec, Strings arguments = {}) {
+  arguments.emplace_back("after-inlining");
+  spec.instrument = false;
+  spec.flags = plugin_flags(spec.compiler, arguments);
+  return spec;
+}
+
+}  // namespace tickprof::test
