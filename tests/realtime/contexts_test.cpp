@@ -365,19 +365,21 @@ class FreeRtos : public testing::Test {
     return build_and_run(spec);
   }
 
-  Json run_objects(const std::string& hang) const {
+  FirmwareRun run_objects(const Strings& definitions, const std::string& compiler = "gcc") const {
     const Path port = kernel_ / "portable/GCC/ARM_CM3";
     FirmwareSpec spec{
         .sources = {"tests/realtime/firmware/freertos_objects.c"},
+        .compiler = compiler,
         .counter = Counter::kTimer,
-        .definitions = {hang, "configUSE_TIMERS=1", "configTIMER_TASK_PRIORITY=4",
+        .definitions = {"configUSE_TIMERS=1", "configTIMER_TASK_PRIORITY=4",
                         "configTIMER_QUEUE_LENGTH=4", "configTIMER_TASK_STACK_DEPTH=256"},
         .plain_sources = {port / "port.c", kernel_ / "portable/MemMang/heap_4.c"},
         .includes = {source_path("examples/freertos"), kernel_ / "include", port}};
     for (const char* file : {"tasks.c", "queue.c", "list.c", "timers.c", "event_groups.c"}) {
       spec.plain_sources.push_back(kernel_ / file);
     }
-    return ask("contexts", build_and_run(spec));
+    append(spec.definitions, definitions);
+    return build_and_run(spec);
   }
 
  private:
@@ -411,7 +413,7 @@ TEST_F(FreeRtos, ShowsThePriorityInversion) {
 }
 
 TEST_F(FreeRtos, TellsWhatEachTaskWaitsFor) {
-  const Json json = run_objects("HANG=0");
+  const Json json = ask("contexts", run_objects({"HANG=0"}));
   EXPECT_EQ(json["warnings"], Json::array());
   EXPECT_ROW(json["objects"], {"name" : "samples", "sends" : 60, "receives" : 60, "level_max" : 3});
   EXPECT_ROW(json["objects"],
@@ -431,8 +433,25 @@ TEST_F(FreeRtos, TellsWhatEachTaskWaitsFor) {
   EXPECT_GT(named(json["contexts"], "(kernel)")["runs"], 101 + 100);  // Ticks and switches.
 }
 
+TEST_F(FreeRtos, RunsTheFirmwaresOwnMacrosForObjectsBesideTheAdapters) {
+  Strings definitions{"HANG=0"};
+  for (const std::string name :
+       {"TASK_NOTIFY", "EVENT_GROUP_SET_BITS", "STREAM_BUFFER_SEND", "TIMER_COMMAND_RECEIVED"}) {
+    definitions.push_back("trace" + name + "(...)={ extern unsigned own_events; ++own_events; }");
+  }
+  for (const char* compiler : {"gcc", "clang"}) {
+    const FirmwareRun both = run_objects(definitions, compiler);
+    EXPECT_EQ(both.value("own_events"), (20 + 4) + 10 + 4 + 1);
+    const Json json = ask("contexts", both);
+    EXPECT_ROW(json["objects"], {"name" : "listener", "receives" : 20});
+    EXPECT_ROW(json["objects"], {"name" : "flags", "sends" : 10, "receives" : 10});
+    EXPECT_ROW(json["objects"], {"name" : "uart", "sends" : 4, "receives" : 4});
+    EXPECT_ROW(json["timers"], {"name" : "blink", "starts" : 1, "expiries" : 10});
+  }
+}
+
 TEST_F(FreeRtos, ADeadlockOutlastsTheRing) {
-  const Json json = run_objects("HANG=1");
+  const Json json = ask("contexts", run_objects({"HANG=1"}));
   EXPECT_GT(json["lost_events"], 300);
   EXPECT_ROW(json["deadlocks"], {"task" : "left", "holds" : "A", "waits_for" : "B", "open" : true});
   EXPECT_ROW(json["deadlocks"], {"task" : "right", "holds" : "B", "waits_for" : "A"});
@@ -484,7 +503,6 @@ TEST_F(FreeRtos, RunsTheFirmwaresOwnMacrosForTicksAndDelaysBesideTheAdapters) {
   Strings definitions = kHeldUp;
   append(definitions,
          {"traceTASK_INCREMENT_TICK(count)={ extern unsigned own_ticks; ++own_ticks; }",
-          "traceEVENT_GROUP_DELETE(group)=",
           "traceTASK_DELAY()={ extern unsigned own_delays; ++own_delays; }"});
   for (const char* compiler : {"gcc", "clang"}) {
     const FirmwareRun both = run(definitions, kHeldUpSource, false, compiler);

@@ -147,65 +147,29 @@ static inline TICKPROF_NO_INSTRUMENT void tickprof_freertos_end_tick(const char*
 #define traceMOVED_TASK_TO_READY_STATE(task) tickprof_task_ready(task)
 #define traceTASK_SUSPEND(task) TICKPROF_FREERTOS_SUSPEND(task)
 #define traceTASK_SWITCHED_IN() TICKPROF_FREERTOS_SWITCHED_IN()
-
-/* The kernel uses each of the next four macros in one place. So where the firmware has its own, the
- * adapter's can put that back and then call it. */
-#define TICKPROF_DETAIL_PRAGMA(text) _Pragma(#text)
-#define TICKPROF_DETAIL_RESTORE(name) TICKPROF_DETAIL_PRAGMA(pop_macro(name))
-
-#ifndef traceTASK_INCREMENT_TICK
-#define traceTASK_INCREMENT_TICK(count) TICKPROF_FREERTOS_TICK()
-#else
-#pragma push_macro("traceTASK_INCREMENT_TICK")
-#undef traceTASK_INCREMENT_TICK
 #define traceTASK_INCREMENT_TICK(count) \
   TICKPROF_FREERTOS_TICK();             \
-  TICKPROF_DETAIL_RESTORE("traceTASK_INCREMENT_TICK") traceTASK_INCREMENT_TICK(count)
-#endif
-
-#ifndef traceTASK_DELAY
-#define traceTASK_DELAY() TICKPROF_FREERTOS_DELAY()
-#else
-#pragma push_macro("traceTASK_DELAY")
-#undef traceTASK_DELAY
-#define traceTASK_DELAY()    \
+  TICKPROF_DETAIL_THEN_TASK_INCREMENT_TICK(count)
+#define traceTASK_DELAY(...) \
   TICKPROF_FREERTOS_DELAY(); \
-  TICKPROF_DETAIL_RESTORE("traceTASK_DELAY") traceTASK_DELAY()
-#endif
-
-#ifndef traceTASK_DELAY_UNTIL
-#define traceTASK_DELAY_UNTIL(time) TICKPROF_FREERTOS_DELAY()
-#else
-#pragma push_macro("traceTASK_DELAY_UNTIL")
-#undef traceTASK_DELAY_UNTIL
-#define traceTASK_DELAY_UNTIL(time) \
-  TICKPROF_FREERTOS_DELAY();        \
-  TICKPROF_DETAIL_RESTORE("traceTASK_DELAY_UNTIL") traceTASK_DELAY_UNTIL(time)
-#endif
-
-#ifndef traceTASK_RESUME_FROM_ISR
-#define traceTASK_RESUME_FROM_ISR(task) TICKPROF_FREERTOS_WOKEN_FROM_ISR(task)
-#else
-#pragma push_macro("traceTASK_RESUME_FROM_ISR")
-#undef traceTASK_RESUME_FROM_ISR
+  TICKPROF_DETAIL_THEN_TASK_DELAY(__VA_ARGS__)
+#define traceTASK_DELAY_UNTIL(...) \
+  TICKPROF_FREERTOS_DELAY();       \
+  TICKPROF_DETAIL_THEN_TASK_DELAY_UNTIL(__VA_ARGS__)
 #define traceTASK_RESUME_FROM_ISR(task)   \
   TICKPROF_FREERTOS_WOKEN_FROM_ISR(task); \
-  TICKPROF_DETAIL_RESTORE("traceTASK_RESUME_FROM_ISR") traceTASK_RESUME_FROM_ISR(task)
-#endif
+  TICKPROF_DETAIL_THEN_TASK_RESUME_FROM_ISR(task)
 
 /* In a macro of tasks.c, so that no other file repeats it. */
 #ifdef TICKPROF_DETAIL_GROUP_LEFT
 #define TICKPROF_DETAIL_NOTICE \
-  TICKPROF_DETAIL_PRAGMA(message("tickprof leaves out the objects whose trace macros you define"))
+  TICKPROF_DETAIL_PRAGMA(      \
+      message("tickprof leaves out the timers or the heap, whose trace macros you define"))
 #else
 #define TICKPROF_DETAIL_NOTICE
 #endif
 
-#ifdef TICKPROF_DETAIL_WAITS_UNTOLD
-#define traceTASK_SWITCHED_OUT() TICKPROF_DETAIL_NOTICE TICKPROF_FREERTOS_SWITCHED_OUT()
-#else
 #define traceTASK_SWITCHED_OUT() TICKPROF_DETAIL_NOTICE tickprof_kernel_enter()
-#endif
 
 #define traceTASK_PRIORITY_SET(task, priority) \
   TICKPROF_FREERTOS_PRIORITY(task, TICKPROF_KERNEL_SET_PRIORITY, priority)

@@ -80,10 +80,13 @@ static inline TICKPROF_NO_INSTRUMENT void tickprof_freertos_add_stack(const void
 #if defined(__ARM_FEATURE_CMSE) && __ARM_FEATURE_CMSE == 3 && defined(configENABLE_TRUSTZONE) && \
     configENABLE_TRUSTZONE
 #elif !defined(TICKPROF_FREERTOS_CHAINED)
-/* One without the other would make every block a leak. */
+/* One without the other would make every block a leak. A heap may use each in several places, so
+ * they cannot run beside the firmware's own. */
 #if !defined(traceMALLOC) && !defined(traceFREE)
 #define traceMALLOC(address, size) TICKPROF_FREERTOS_MALLOC(address, size)
 #define traceFREE(address, size) tickprof_heap_free(address)
+#else
+#define TICKPROF_DETAIL_GROUP_LEFT
 #endif
 /* From V11 on, the kernel tells of entering the functions that allocate for their callers. */
 #if !defined(traceENTER_xTaskCreate) && !defined(traceENTER_xQueueGenericCreate)

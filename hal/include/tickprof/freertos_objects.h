@@ -3,6 +3,7 @@
  * variables that the function has in all versions. */
 #pragma once
 
+#include <tickprof/freertos_beside.h>
 #include <tickprof/task.h>
 
 static inline TICKPROF_NO_INSTRUMENT __attribute__((always_inline)) uint32_t
@@ -105,97 +106,96 @@ extern const volatile void* tickprof_freertos_suspended;
 #define traceQUEUE_RECEIVE_FROM_ISR_FAILED(queue) \
   TICKPROF_FREERTOS_QUEUE_FROM_ISR(queue, TICKPROF_KERNEL_RECEIVE_FAILED)
 
-/* A firmware that has defined a macro of one of the following groups keeps that group, since
- * half of one would give wrong counts. The compiler says so, and where that leaves some waits
- * untold, the switch has to look for them. */
-
-#if defined(traceTASK_NOTIFY) || defined(traceTASK_NOTIFY_FROM_ISR) ||           \
-    defined(traceTASK_NOTIFY_GIVE_FROM_ISR) || defined(traceTASK_NOTIFY_TAKE) || \
-    defined(traceTASK_NOTIFY_TAKE_BLOCK) || defined(traceTASK_NOTIFY_WAIT) ||    \
-    defined(traceTASK_NOTIFY_WAIT_BLOCK)
-#define TICKPROF_DETAIL_WAITS_UNTOLD
-#define TICKPROF_DETAIL_GROUP_LEFT
-#else
 /* From V10.4 on these have an index, and the task has arrays. */
 #define TICKPROF_DETAIL_OWN(type, member, ...) \
   ((const volatile type*)&TICKPROF_FREERTOS_RUNNING->member)[__VA_ARGS__ + 0]
-#define traceTASK_NOTIFY(...) TICKPROF_DETAIL_EVENT(pxTCB, NOTIFICATION, TICKPROF_KERNEL_SEND)
-#define traceTASK_NOTIFY_FROM_ISR(...)                                                         \
+#define TICKPROF_DETAIL_NOTIFY_FROM_ISR()                                                      \
   (TICKPROF_DETAIL_EVENT(pxTCB, NOTIFICATION, TICKPROF_DETAIL_IN_ISR(TICKPROF_KERNEL_SEND)),   \
    ucOriginalNotifyState == taskWAITING_NOTIFICATION ? TICKPROF_FREERTOS_WOKEN_FROM_ISR(pxTCB) \
                                                      : (void)0)
-#define traceTASK_NOTIFY_GIVE_FROM_ISR(...) traceTASK_NOTIFY_FROM_ISR()
-#define traceTASK_NOTIFY_TAKE_BLOCK(...) \
-  TICKPROF_DETAIL_EVENT(TICKPROF_FREERTOS_RUNNING, NOTIFICATION, TICKPROF_DETAIL_SLEEP_ON(RECEIVE))
-#define traceTASK_NOTIFY_WAIT_BLOCK(...) traceTASK_NOTIFY_TAKE_BLOCK()
-#define traceTASK_NOTIFY_TAKE(...)             \
-  TICKPROF_DETAIL_EVENT(                       \
-      TICKPROF_FREERTOS_RUNNING, NOTIFICATION, \
-      TICKPROF_DETAIL_GOT(TICKPROF_DETAIL_OWN(uint32_t, ulNotifiedValue, __VA_ARGS__) != 0))
-#define traceTASK_NOTIFY_WAIT(...)                                                    \
-  TICKPROF_DETAIL_EVENT(                                                              \
-      TICKPROF_FREERTOS_RUNNING, NOTIFICATION,                                        \
-      TICKPROF_DETAIL_GOT(TICKPROF_DETAIL_OWN(uint8_t, ucNotifyState, __VA_ARGS__) == \
-                          taskNOTIFICATION_RECEIVED))
-#endif
+#define TICKPROF_DETAIL_OWN_NOTIFICATION(action) \
+  TICKPROF_DETAIL_EVENT(TICKPROF_FREERTOS_RUNNING, NOTIFICATION, action)
+#define traceTASK_NOTIFY(...)                                       \
+  TICKPROF_DETAIL_EVENT(pxTCB, NOTIFICATION, TICKPROF_KERNEL_SEND); \
+  TICKPROF_DETAIL_THEN_TASK_NOTIFY(__VA_ARGS__)
+#define traceTASK_NOTIFY_FROM_ISR(...) \
+  TICKPROF_DETAIL_NOTIFY_FROM_ISR();   \
+  TICKPROF_DETAIL_THEN_TASK_NOTIFY_FROM_ISR(__VA_ARGS__)
+#define traceTASK_NOTIFY_GIVE_FROM_ISR(...) \
+  TICKPROF_DETAIL_NOTIFY_FROM_ISR();        \
+  TICKPROF_DETAIL_THEN_TASK_NOTIFY_GIVE_FROM_ISR(__VA_ARGS__)
+#define traceTASK_NOTIFY_TAKE_BLOCK(...)                               \
+  TICKPROF_DETAIL_OWN_NOTIFICATION(TICKPROF_DETAIL_SLEEP_ON(RECEIVE)); \
+  TICKPROF_DETAIL_THEN_TASK_NOTIFY_TAKE_BLOCK(__VA_ARGS__)
+#define traceTASK_NOTIFY_WAIT_BLOCK(...)                               \
+  TICKPROF_DETAIL_OWN_NOTIFICATION(TICKPROF_DETAIL_SLEEP_ON(RECEIVE)); \
+  TICKPROF_DETAIL_THEN_TASK_NOTIFY_WAIT_BLOCK(__VA_ARGS__)
+#define traceTASK_NOTIFY_TAKE(...)                                                            \
+  TICKPROF_DETAIL_OWN_NOTIFICATION(                                                           \
+      TICKPROF_DETAIL_GOT(TICKPROF_DETAIL_OWN(uint32_t, ulNotifiedValue, __VA_ARGS__) != 0)); \
+  TICKPROF_DETAIL_THEN_TASK_NOTIFY_TAKE(__VA_ARGS__)
+#define traceTASK_NOTIFY_WAIT(...)                                                             \
+  TICKPROF_DETAIL_OWN_NOTIFICATION(TICKPROF_DETAIL_GOT(                                        \
+      TICKPROF_DETAIL_OWN(uint8_t, ucNotifyState, __VA_ARGS__) == taskNOTIFICATION_RECEIVED)); \
+  TICKPROF_DETAIL_THEN_TASK_NOTIFY_WAIT(__VA_ARGS__)
 
 /* Bits that an interrupt sets are set by the timer task. */
-#if defined(traceEVENT_GROUP_SET_BITS) || defined(traceEVENT_GROUP_DELETE) ||               \
-    defined(traceEVENT_GROUP_WAIT_BITS_BLOCK) || defined(traceEVENT_GROUP_WAIT_BITS_END) || \
-    defined(traceEVENT_GROUP_SYNC_BLOCK) || defined(traceEVENT_GROUP_SYNC_END)
-#define TICKPROF_DETAIL_WAITS_UNTOLD
-#define TICKPROF_DETAIL_GROUP_LEFT
-#else
-#define traceEVENT_GROUP_DELETE(group) tickprof_object_delete(group)
-#define traceEVENT_GROUP_SET_BITS(group, bits) \
-  TICKPROF_DETAIL_EVENT(group, EVENT_GROUP, TICKPROF_KERNEL_SEND)
-#define traceEVENT_GROUP_WAIT_BITS_BLOCK(group, bits) \
-  TICKPROF_DETAIL_EVENT(group, EVENT_GROUP, TICKPROF_DETAIL_SLEEP_ON(RECEIVE))
-#define traceEVENT_GROUP_WAIT_BITS_END(group, bits, timed_out) \
-  TICKPROF_DETAIL_EVENT(group, EVENT_GROUP, TICKPROF_DETAIL_GOT(!(timed_out)))
-#define traceEVENT_GROUP_SYNC_BLOCK(group, set, bits) traceEVENT_GROUP_WAIT_BITS_BLOCK(group, bits)
-#define traceEVENT_GROUP_SYNC_END(group, set, bits, timed_out) \
-  traceEVENT_GROUP_WAIT_BITS_END(group, bits, timed_out)
-#endif
+#define traceEVENT_GROUP_DELETE(group) \
+  tickprof_object_delete(group);       \
+  TICKPROF_DETAIL_THEN_EVENT_GROUP_DELETE(group)
+#define traceEVENT_GROUP_SET_BITS(group, bits)                     \
+  TICKPROF_DETAIL_EVENT(group, EVENT_GROUP, TICKPROF_KERNEL_SEND); \
+  TICKPROF_DETAIL_THEN_EVENT_GROUP_SET_BITS(group, bits)
+#define traceEVENT_GROUP_WAIT_BITS_BLOCK(group, bits)                           \
+  TICKPROF_DETAIL_EVENT(group, EVENT_GROUP, TICKPROF_DETAIL_SLEEP_ON(RECEIVE)); \
+  TICKPROF_DETAIL_THEN_EVENT_GROUP_WAIT_BITS_BLOCK(group, bits)
+#define traceEVENT_GROUP_WAIT_BITS_END(group, bits, timed_out)                  \
+  TICKPROF_DETAIL_EVENT(group, EVENT_GROUP, TICKPROF_DETAIL_GOT(!(timed_out))); \
+  TICKPROF_DETAIL_THEN_EVENT_GROUP_WAIT_BITS_END(group, bits, timed_out)
+#define traceEVENT_GROUP_SYNC_BLOCK(group, set, bits)                           \
+  TICKPROF_DETAIL_EVENT(group, EVENT_GROUP, TICKPROF_DETAIL_SLEEP_ON(RECEIVE)); \
+  TICKPROF_DETAIL_THEN_EVENT_GROUP_SYNC_BLOCK(group, set, bits)
+#define traceEVENT_GROUP_SYNC_END(group, set, bits, timed_out)                  \
+  TICKPROF_DETAIL_EVENT(group, EVENT_GROUP, TICKPROF_DETAIL_GOT(!(timed_out))); \
+  TICKPROF_DETAIL_THEN_EVENT_GROUP_SYNC_END(group, set, bits, timed_out)
 
 /* A task that blocks here goes on to wait for a notification. */
-#if !defined(traceSTREAM_BUFFER_SEND) && !defined(traceSTREAM_BUFFER_RECEIVE) &&                   \
-    !defined(traceSTREAM_BUFFER_SEND_FAILED) && !defined(traceSTREAM_BUFFER_RECEIVE_FAILED) &&     \
-    !defined(traceSTREAM_BUFFER_SEND_FROM_ISR) && !defined(traceSTREAM_BUFFER_RECEIVE_FROM_ISR) && \
-    !defined(traceBLOCKING_ON_STREAM_BUFFER_SEND) && !defined(traceSTREAM_BUFFER_DELETE) &&        \
-    !defined(traceBLOCKING_ON_STREAM_BUFFER_RECEIVE)
 #define TICKPROF_DETAIL_STREAM(stream, action) \
   TICKPROF_DETAIL_EVENT(                       \
       stream, STREAM,                          \
       (uint32_t)(action) | tickprof_freertos_level(prvBytesInBuffer(pxStreamBuffer)))
-#define traceSTREAM_BUFFER_DELETE(stream) tickprof_object_delete(stream)
-#define traceSTREAM_BUFFER_SEND(stream, bytes) TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_SEND)
-#define traceSTREAM_BUFFER_SEND_FAILED(stream) \
-  TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_SEND_FAILED)
-#define traceSTREAM_BUFFER_RECEIVE(stream, bytes) \
-  TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_RECEIVE)
-#define traceSTREAM_BUFFER_RECEIVE_FAILED(stream) \
-  TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_RECEIVE_FAILED)
-#define traceSTREAM_BUFFER_SEND_FROM_ISR(stream, bytes) \
-  TICKPROF_DETAIL_STREAM(                               \
-      stream,                                           \
-      TICKPROF_DETAIL_IN_ISR((bytes) != 0 ? TICKPROF_KERNEL_SEND : TICKPROF_KERNEL_SEND_FAILED))
-#define traceSTREAM_BUFFER_RECEIVE_FROM_ISR(stream, bytes) \
-  TICKPROF_DETAIL_STREAM(stream, TICKPROF_DETAIL_IN_ISR(TICKPROF_DETAIL_GOT((bytes) != 0)))
-#define traceBLOCKING_ON_STREAM_BUFFER_SEND(stream) \
-  TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_BLOCK_ON_SEND)
-#define traceBLOCKING_ON_STREAM_BUFFER_RECEIVE(stream) \
-  TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_BLOCK_ON_RECEIVE)
-#else
-#define TICKPROF_DETAIL_GROUP_LEFT
-#endif
+#define traceSTREAM_BUFFER_DELETE(stream) \
+  tickprof_object_delete(stream);         \
+  TICKPROF_DETAIL_THEN_STREAM_BUFFER_DELETE(stream)
+#define traceSTREAM_BUFFER_SEND(stream, bytes)          \
+  TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_SEND); \
+  TICKPROF_DETAIL_THEN_STREAM_BUFFER_SEND(stream, bytes)
+#define traceSTREAM_BUFFER_SEND_FAILED(stream)                 \
+  TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_SEND_FAILED); \
+  TICKPROF_DETAIL_THEN_STREAM_BUFFER_SEND_FAILED(stream)
+#define traceSTREAM_BUFFER_RECEIVE(stream, bytes)          \
+  TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_RECEIVE); \
+  TICKPROF_DETAIL_THEN_STREAM_BUFFER_RECEIVE(stream, bytes)
+#define traceSTREAM_BUFFER_RECEIVE_FAILED(stream)                 \
+  TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_RECEIVE_FAILED); \
+  TICKPROF_DETAIL_THEN_STREAM_BUFFER_RECEIVE_FAILED(stream)
+#define traceSTREAM_BUFFER_SEND_FROM_ISR(stream, bytes)                                           \
+  TICKPROF_DETAIL_STREAM(                                                                         \
+      stream,                                                                                     \
+      TICKPROF_DETAIL_IN_ISR((bytes) != 0 ? TICKPROF_KERNEL_SEND : TICKPROF_KERNEL_SEND_FAILED)); \
+  TICKPROF_DETAIL_THEN_STREAM_BUFFER_SEND_FROM_ISR(stream, bytes)
+#define traceSTREAM_BUFFER_RECEIVE_FROM_ISR(stream, bytes)                                   \
+  TICKPROF_DETAIL_STREAM(stream, TICKPROF_DETAIL_IN_ISR(TICKPROF_DETAIL_GOT((bytes) != 0))); \
+  TICKPROF_DETAIL_THEN_STREAM_BUFFER_RECEIVE_FROM_ISR(stream, bytes)
+#define traceBLOCKING_ON_STREAM_BUFFER_SEND(stream)              \
+  TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_BLOCK_ON_SEND); \
+  TICKPROF_DETAIL_THEN_BLOCKING_ON_STREAM_BUFFER_SEND(stream)
+#define traceBLOCKING_ON_STREAM_BUFFER_RECEIVE(stream)              \
+  TICKPROF_DETAIL_STREAM(stream, TICKPROF_KERNEL_BLOCK_ON_RECEIVE); \
+  TICKPROF_DETAIL_THEN_BLOCKING_ON_STREAM_BUFFER_RECEIVE(stream)
 
 /* Command 0 is the kernel's own, for a timer that it restarts. */
-#if !defined(traceTIMER_CREATE) && !defined(traceTIMER_EXPIRED) && \
-    !defined(traceTIMER_COMMAND_RECEIVED)
-#define traceTIMER_CREATE(timer) tickprof_object_name(timer, (timer)->pcTimerName)
-#define traceTIMER_EXPIRED(timer) TICKPROF_DETAIL_EVENT(timer, TIMER, TICKPROF_KERNEL_EXPIRE)
-#define traceTIMER_COMMAND_RECEIVED(timer, command, value)                              \
+#define TICKPROF_DETAIL_TIMER_COMMAND(timer, command)                                   \
   do {                                                                                  \
     if ((command) == tmrCOMMAND_DELETE) {                                               \
       tickprof_object_delete(timer);                                                    \
@@ -205,8 +205,21 @@ extern const volatile void* tickprof_freertos_suspended;
       TICKPROF_DETAIL_EVENT(timer, TIMER, TICKPROF_KERNEL_START);                       \
     }                                                                                   \
   } while (0)
+
+/* The kernel tells of an expiry in three places, so a firmware's own macro for it stays alone.
+ * Timers without their expiries would have wrong counts. */
+#ifndef traceTIMER_EXPIRED
+#define traceTIMER_EXPIRED(timer) TICKPROF_DETAIL_EVENT(timer, TIMER, TICKPROF_KERNEL_EXPIRE)
+#define traceTIMER_CREATE(timer)                     \
+  tickprof_object_name(timer, (timer)->pcTimerName); \
+  TICKPROF_DETAIL_THEN_TIMER_CREATE(timer)
+#define traceTIMER_COMMAND_RECEIVED(timer, command, value) \
+  TICKPROF_DETAIL_TIMER_COMMAND(timer, command);           \
+  TICKPROF_DETAIL_THEN_TIMER_COMMAND_RECEIVED(timer, command, value)
 #else
 #define TICKPROF_DETAIL_GROUP_LEFT
+#define traceTIMER_CREATE(...) TICKPROF_DETAIL_THEN_TIMER_CREATE(__VA_ARGS__)
+#define traceTIMER_COMMAND_RECEIVED(...) TICKPROF_DETAIL_THEN_TIMER_COMMAND_RECEIVED(__VA_ARGS__)
 #endif
 
 #endif /* TICKPROF_FREERTOS_CHAINED */

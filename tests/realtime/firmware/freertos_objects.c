@@ -6,6 +6,8 @@
 #include "task.h"
 #include "timers.h"
 
+unsigned own_events;  // For trace macros that a test defines.
+
 static QueueHandle_t samples;
 static EventGroupHandle_t flags;
 static SemaphoreHandle_t locks[2];
@@ -24,6 +26,7 @@ static void produce(void* unused) {
     xTaskNotifyGive(listener);
   }
   vTaskDelay(1);
+  board_print_value("own_events", own_events);
   write_log();
   board_exit(0);
 }
