@@ -89,6 +89,10 @@ class ChoosePass : public gimple_opt_pass {
                           has_attribute(decl, "no_instrument_function");
     // A C99 `inline` or `extern template` body may have no address that a probe could name.
     if (has_probes(verdict) && (opts_out || DECL_EXTERNAL(decl))) verdict = Verdict::kExcluded;
+    if (verdict == Verdict::kWhole) {
+      const std::string text = rules::define_named_mark(symbol_of(decl));
+      symtab->finalize_toplevel_asm(build_string(text.size() + 1, text.c_str()));
+    }
     const bool is_late = policy_.after_inlining() || verdict == Verdict::kCounted;
     if (!has_probes(verdict) || is_late) remove_plain_probes(decl);
     if (has_probes(verdict) ? is_late : verdict == Verdict::kInRam) leave_for_later(decl, verdict);
@@ -180,6 +184,21 @@ void keep_from_splitting(void* is_run, void* /*unused*/) {
   }
 }
 
+/// GNU ld 2.40 crashes if debug information names a __wrap_ function whose original nothing asks
+/// for. GCC would put such a name there as the value of a probe's argument.
+void spare_the_linker(void* /*is_run*/, void* /*unused*/) {
+  if (cfun == nullptr || current_pass == nullptr || current_pass->name == nullptr ||
+      std::string_view(current_pass->name) != "final" ||
+      symbol_of(cfun->decl).rfind("__wrap_", 0) != 0) {
+    return;
+  }
+  for (rtx_insn* each = get_insns(); each != nullptr; each = NEXT_INSN(each)) {
+    if (rtx note = CALL_P(each) ? find_reg_note(each, REG_CALL_ARG_LOCATION, nullptr) : nullptr) {
+      XEXP(note, 0) = nullptr;
+    }
+  }
+}
+
 void add_pass(const char* plugin, opt_pass* pass, pass_positioning_ops where, const char* other) {
   register_pass_info info = {pass, other, 1, where};
   register_callback(plugin, PLUGIN_PASS_MANAGER_SETUP, nullptr, &info);
@@ -206,5 +225,6 @@ int plugin_init(plugin_name_args* info, plugin_gcc_version* version) {
                    PASS_POS_INSERT_BEFORE, "omplower");
   plugin::add_pass(info->base_name, new plugin::ProbePass(), PASS_POS_INSERT_AFTER, "optimized");
   register_callback(info->base_name, PLUGIN_OVERRIDE_GATE, plugin::keep_from_splitting, nullptr);
+  register_callback(info->base_name, PLUGIN_OVERRIDE_GATE, plugin::spare_the_linker, nullptr);
   return 0;
 }

@@ -78,6 +78,9 @@ void choose(llvm::Function& function, rules::Policy& policy, bool has_trigger) {
   const bool opts_out = !function.hasFnAttribute("instrument-function-entry-inlined");
   function.removeFnAttr("instrument-function-entry-inlined");
   function.removeFnAttr("instrument-function-exit-inlined");
+  if (verdict == Verdict::kWhole) {
+    function.getParent()->appendModuleInlineAsm(rules::define_named_mark(symbol_of(function)));
+  }
   // A trigger asks for a function in RAM by name, as a rule can.
   if (verdict == Verdict::kInRam && has_trigger && !opts_out) verdict = Verdict::kWhole;
   if (verdict < Verdict::kExcluded) {

@@ -67,7 +67,7 @@ class Remover {
  public:
   explicit Remover(const symbols::Image& image) : image_(image), graph_(image), reader_(image) {}
 
-  Removal run() && {
+  Removal run(bool from_naked_too) && {
     std::set<const Symbol*> awaited;
     for (const Symbol* trigger : graph_.named(rules::is_trigger)) {
       for (const Call& call : graph_.calls_of(trigger->linkage_name)) {
@@ -77,11 +77,13 @@ class Remover {
     for (const Symbol& function : image_.functions()) {
       const Body& body = graph_.body(function);
       if (body.probed_without_frame) {
+        if (!from_naked_too) continue;
         removal_.naked.push_back(function.name);
         remove(function, body);
-      } else if (!body.probes.empty() && !body.is_counted && !awaited.contains(&function) &&
+      } else if (!body.probes.empty() && !awaited.contains(&function) &&
                  image_.runs_from_ram(function.address) &&
-                 !image_.runs_from_ram(body.probes.front().callee->address)) {
+                 !image_.runs_from_ram(body.probes.front().callee->address) &&
+                 !is_named(function)) {
         removal_.in_ram.push_back(function.name);
         remove(function, body);
       }
@@ -90,6 +92,23 @@ class Remover {
   }
 
  private:
+  bool is_named(const Symbol& function) const {
+    const auto has_mark = [&](const std::string& name) {
+      return image_.find_symbol(rules::named_mark(symbols::strip_clone_suffix(name))).has_value();
+    };
+    return has_mark(function.linkage_name) ||
+           std::ranges::any_of(function.linkage_aliases, has_mark);
+  }
+
+  /// The countdown in assembly comes first, and would call the runtime once `subs r2, #1` is
+  /// negative. With `movs r2, #0` it never is.
+  void stop_countdown(std::span<const Instruction> code) {
+    constexpr std::uint32_t kSetToZero = 0x2200;
+    const auto step = std::ranges::find_if(
+        code, [](const Instruction& each) { return each.text.starts_with("subs"); });
+    if (step != code.end()) removal_.instructions.push_back({step->address, kSetToZero, 2});
+  }
+
   Codes codes_for(const Symbol& function, const Instruction& old) const {
     if (function.thumb) {
       // A conditional call is one of an IT block's instructions, so one must take its place.
@@ -132,6 +151,7 @@ class Remover {
             function.name, body.probed_without_frame ? "is a naked function" : "runs from RAM"));
       }
       for (const Instruction& each : part) erase(function, each);
+      if (probe.callee->name.starts_with("tickprof_counted_call")) stop_countdown(code);
     }
   }
 
@@ -143,10 +163,13 @@ class Remover {
 
 }  // namespace
 
-Removal remove_unsafe_probes(const symbols::Image& image) {
+Removal remove_unsafe_probes(const symbols::Image& image, bool from_naked_too) {
   const Architecture core = image.architecture();
-  return core == Architecture::kX86_64 || core == Architecture::kOther ? Removal{}
-                                                                       : Remover(image).run();
+  const auto is_in_ram = [&](const Symbol& each) { return image.runs_from_ram(each.address); };
+  return core == Architecture::kX86_64 || core == Architecture::kOther ||
+                 (!from_naked_too && std::ranges::none_of(image.functions(), is_in_ram))
+             ? Removal{}
+             : Remover(image).run(from_naked_too);
 }
 
 }  // namespace tickprof::check

@@ -1,7 +1,6 @@
 // The target cannot find all of its code, and may not be allowed to read it. So the firmware's
 // identity is worked out here, and written into a word that the runtime copies to each log.
-// Before that, a firmware that was built without a plugin loses the probes that would fault,
-// and any firmware is checked.
+// Before that, the firmware loses the probes that would fault, and is checked.
 
 #include <algorithm>
 #include <cstdint>
@@ -83,14 +82,13 @@ void tell(std::string_view what, const std::vector<std::string>& names) {
   }
 }
 
-/// What to write to a file that defines the symbol by which the build asks for it.
+/// A build that had no plugin to spare naked functions says so by a symbol.
 std::vector<Stamp> without_unsafe_probes(const std::string& path) {
   const symbols::ElfFile file(path);
   std::vector<Stamp> changes;
-  if (std::ranges::count(file.symbols(), "tickprof_without_plugin", &ElfSymbol::name) == 0) {
-    return changes;
-  }
-  const check::Removal removal = check::remove_unsafe_probes(symbols::Image(path));
+  const bool lacks_plugin =
+      std::ranges::count(file.symbols(), "tickprof_without_plugin", &ElfSymbol::name) != 0;
+  const check::Removal removal = check::remove_unsafe_probes(symbols::Image(path), lacks_plugin);
   for (const check::Removal::Instruction& each : removal.instructions) {
     changes.push_back({offset_of(file, each.address), each.code, each.size});
   }

@@ -91,6 +91,28 @@ TEST_P(Hidden, WithoutThePluginTheLinkTakesOutTheProbesThatWouldFault) {
   EXPECT_EQ(calls_in(report(run)), (Calls{{"scenario", 1}, {"awaited", 1}}));
 }
 
+TEST_P(Hidden, TheLinkTakesProbesOutOfWhatOnlyTheLinkerScriptPutsIntoRam) {
+  for (const char* argument : {"min-size=150", "count-by-calls=1"}) {
+    const Firmware firmware =
+        build_firmware(spec("placed.c", {"after-inlining", "rule=+fast_named", argument}));
+    EXPECT_THAT(run_tickprof_ok({"stamp", firmware.elf}).out, HasSubstr("fast_counted"));
+    const FirmwareRun run = run_firmware(firmware);
+    EXPECT_EQ(run.value("sum"), 3 * 999 * 1000 / 2);
+    EXPECT_EQ(calls_in(report(run)), (Calls{{"scenario", 1}, {"fast_named", 1}}));
+  }
+}
+
+TEST(Wrappers, ThatNothingCallsDoNotCrashTheLinker) {
+  const Path wrapper = scratch_file("wrapper.c", R"(
+    volatile int sink;
+    void __wrap_absent(int turns) { while (turns-- != 0) sink = 0; })");
+  EXPECT_NO_THROW(build_firmware({.sources = {"tests/flags/firmware/copies.c", wrapper},
+                                  .instrument = false,
+                                  .counter = Counter::kScripted,
+                                  .flags = plugin_flags("gcc", {"after-inlining"}),
+                                  .link_flags = {"-Wl,--wrap=absent,--undefined=__wrap_absent"}}));
+}
+
 TEST(Unsafe, ProbesAreTakenOutOnEachCoreAndLevel) {
   const bool is_full = std::getenv("TICKPROF_FULL_MATRIX") != nullptr;
   int index = 0;

@@ -242,8 +242,8 @@ TEST(Link, WarnsOfProbesThatSpoilTheProfileAndRefusesThoseThatFault) {
     })");
   const std::string warnings = run_tickprof_ok({"stamp", spoilt.elf}).err;
   for (const char* line :
-       {"10: warning: [^\n]*instrumented-overflow", "12: warning: [^\n]*instrumented-in-ram",
-        "13: warning: [^\n]*instrumented-drain", "15: warning: [^\n]*trigger-never-fires"}) {
+       {"10: warning: [^\n]*instrumented-overflow", "13: warning: [^\n]*instrumented-drain",
+        "15: warning: [^\n]*trigger-never-fires"}) {
     EXPECT_THAT(warnings, testing::ContainsRegex(std::string("app.c:") + line));
   }
   EXPECT_EQ(run_tickprof_ok({"stamp", build(kMain).elf}).err, "");

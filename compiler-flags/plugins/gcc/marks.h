@@ -39,6 +39,9 @@
 #include <tree-pass.h>
 #include <tree-eh.h>
 #include <target.h>
+#include <rtl.h>
+#include <memmodel.h>
+#include <emit-rtl.h>
 // clang-format on
 
 namespace tickprof::plugin {
