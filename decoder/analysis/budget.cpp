@@ -13,6 +13,7 @@
 #include "analysis/memory/memory_budget.h"
 #include "analysis/pattern_cadence.h"
 #include "base/error.h"
+#include "stacks/counts.h"
 
 namespace tickprof {
 namespace {
@@ -274,8 +275,10 @@ void Budget::note_early_end(const Observer* observer, Verdict& verdict) const {
 
 /// Why the input cannot show that a limit holds; empty if it can.
 std::string Budget::doubt() const {
-  if (const std::uint64_t lost = model_.recording.lost_events; lost != 0) {
-    return fmt::format("{} event(s) were lost, and a breach may be among them", lost);
+  if (const std::uint64_t lost = counts_of(model_).lost_events; lost != 0) {
+    return fmt::format(
+        "{} event(s) were {}, and a breach may be among them", lost,
+        lost == counts_of(model_).unkept_events ? "not kept while the trigger waited" : "lost");
   }
   for (const Warning& warning : model_.recording.warnings.all()) {
     if (!warning.is_harmless()) {

@@ -2,20 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "stacks/calls/callers.h"
 
 namespace tickprof {
-namespace {
-
-std::uint64_t key_of(CallTree::NodeId parent, FunctionId function) {
-  return std::uint64_t{parent} << 32 | function;
-}
-
-}  // namespace
 
 CallTree::NodeId CallTree::make_node() {
   if (!free_.empty()) {
@@ -190,6 +185,10 @@ void CallTree::sum_samples(NodeId top) {
 
 void CallTree::on_finish() {
   std::map<FunctionId, double> skipped_calls;
+  std::optional<Callers> code;
+  if (model_.image != nullptr && !model_.skipped.counts().empty()) {
+    code.emplace(*model_.image);
+  }
   for (ContextId context = 0; context < contexts_.size(); ++context) {
     on_stack_reset(context);
     const Account& account = model_.account;
@@ -202,7 +201,7 @@ void CallTree::on_finish() {
     }
     if (const NodeId top = contexts_[context].root; top != kNoNode) {
       if (!model_.skipped.counts().empty()) {
-        estimate_skipped(top, skipped_calls);
+        estimate_skipped(top, code ? &*code : nullptr, skipped_calls);
       }
       for (const NodeId each : children(top)) {
         nodes_[top].total += nodes_[each].total;

@@ -12,6 +12,8 @@
 
 namespace tickprof {
 
+class Callers;
+
 /// Figures per call path, with a root for each context. It is complete once the input has ended.
 class CallTree : public Observer {
  public:
@@ -85,13 +87,19 @@ class CallTree : public Observer {
     NodeId current = kNoNode;
   };
 
+  static std::uint64_t key_of(NodeId parent, FunctionId function) {
+    return std::uint64_t{parent} << 32 | function;
+  }
   PerContext& per_context(ContextId context);
   NodeId make_node();
   NodeId child(NodeId parent, FunctionId function);
   void attach(NodeId node, NodeId parent);
   void merge(NodeId from, NodeId into);
   void take_own_samples(NodeId node);
-  void estimate_skipped(NodeId top, std::map<FunctionId, double>& calls_so_far);
+  void doubt_placement(NodeId caller, const Callers& code);
+  /// `code` is null if there is no ELF file.
+  void estimate_skipped(NodeId top, const Callers* code,
+                        std::map<FunctionId, double>& calls_so_far);
   void sum_samples(NodeId top);
 
   Model& model_;

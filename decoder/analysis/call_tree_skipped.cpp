@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analysis/call_tree.h"
+#include "stacks/calls/callers.h"
 
 namespace tickprof {
 namespace {
@@ -15,9 +16,13 @@ std::uint64_t whole(double value) { return static_cast<std::uint64_t>(std::round
 }  // namespace
 
 void CallTree::on_stand_in(const StandIn& call) {
-  // The stand-in's own frame is still open, unless it is an interrupt's only one.
-  const NodeId top = per_context(call.context).current;
-  NodeId node = call.is_on_top ? nodes_[top].parent : top;
+  // Above its open callers lie its own frame and those that were put under it, if they are here.
+  const PerContext& context = per_context(call.context);
+  std::vector<NodeId> frames{context.current};
+  while (frames.back() != context.recent) {
+    frames.push_back(nodes_[frames.back()].parent);
+  }
+  NodeId node = frames[frames.size() - 1 - std::min(call.open, frames.size() - 1)];
   for (std::size_t depth = call.open; depth < call.callers.size(); ++depth) {
     node = child(node, call.callers[depth]);
   }
@@ -25,11 +30,50 @@ void CallTree::on_stand_in(const StandIn& call) {
   nodes_[own].skipped.add(call);
 }
 
+/// A call that the log gives no caller lies under the frame that was open, though a counted
+/// function may have made it from a call that was not timed.
+void CallTree::doubt_placement(NodeId caller, const Callers& code) {
+  const auto name = [&](NodeId id) -> const std::string& {
+    return model_.functions[nodes_[id].function].name;
+  };
+  std::multimap<std::string_view, NodeId> hidden_callers;  // By callee.
+  for (std::vector<NodeId> work{caller}; !work.empty();) {
+    const NodeId above = work.back();
+    work.pop_back();
+    for (NodeId id = nodes_[above].first_child; id != kNoNode; id = nodes_[id].next_sibling) {
+      if (!nodes_[id].skipped.empty()) {
+        work.push_back(id);
+        for (const std::string_view callee : code.direct_callees(name(id))) {
+          hidden_callers.emplace(callee, id);
+        }
+      }
+    }
+  }
+  const auto mark = [&](NodeId id) {
+    nodes_[id].doubts |= kEstimated;
+    nodes_[id].self_doubts |= kEstimated;
+  };
+  for (NodeId id = nodes_[caller].first_child; id != kNoNode; id = nodes_[id].next_sibling) {
+    for (auto [each, end] = hidden_callers.equal_range(name(id)); each != end; ++each) {
+      mark(id);
+      if (const auto twin = children_.find(key_of(each->second, nodes_[id].function));
+          twin != children_.end()) {
+        mark(twin->second);
+      }
+    }
+  }
+}
+
 /// From the top down, since what a counted function can give its callees depends on what it gets.
-void CallTree::estimate_skipped(NodeId top, std::map<FunctionId, double>& calls_so_far) {
+void CallTree::estimate_skipped(NodeId top, const Callers* code,
+                                std::map<FunctionId, double>& calls_so_far) {
   std::vector<NodeId> parents_first{top};
   for (std::size_t i = 0; i < parents_first.size(); ++i) {
     Node& caller = nodes_[parents_first[i]];
+    // After linking, each call has its site.
+    if (code != nullptr && model_.recording.patches == nullptr) {
+      doubt_placement(parents_first[i], *code);
+    }
     double asked = 0;
     Node* rest = nullptr;
     for (NodeId id = caller.first_child; id != kNoNode; id = nodes_[id].next_sibling) {

@@ -13,6 +13,7 @@
 #include "analysis/doubts.h"
 #include "analysis/report_rows.h"
 #include "base/error.h"
+#include "stacks/counts.h"
 
 namespace tickprof {
 namespace {
@@ -128,6 +129,9 @@ Cost cost_of(const Figures& figures) {
 Snapshot snapshot_of(std::string name, const Model& model, const Profile& profile,
                      const CallPaths& paths) {
   Snapshot snapshot{std::move(name), model.recording, model.compensated, profile.samples()};
+  const Counts counts = counts_of(model);
+  snapshot.recording.lost_events = counts.lost_events;
+  snapshot.recording.runs = counts.runs;
   std::vector<std::size_t> places;
   for (FunctionId id = 0; id < profile.functions().size(); ++id) {
     places.push_back(snapshot.functions.size());

@@ -39,7 +39,10 @@ const Event* StackBuilder::play_plain_calls(Lane& lane, const Event* next, const
   }
   lane.thread_was_seen = lane.thread_was_seen || lane.exception == 0;
   end = unsaid_.end_of_plain(next, hidden_callers_.end_of_plain(next, end));
-  return next + calls_.play({next, end}, *lane.current, {lane.time, lane.now, lane.probes});
+  const std::size_t played =
+      calls_.play({next, end}, *lane.current, {lane.time, lane.now, lane.probes});
+  window_.count({next, played}, lane.current->chosen);
+  return next + played;
 }
 
 void StackBuilder::consume(std::span<const Event> events) {
@@ -55,7 +58,7 @@ void StackBuilder::consume(std::span<const Event> events) {
       if (lane.has_resumed) {
         lanes_.weigh_preemption(lane, *next);
       }
-      is_call(next->kind) ? take_call(lane, *next) : take_record(lane, {next, end});
+      is_call(next->kind) ? take_call(lane, {next, end}) : take_record(lane, {next, end});
     } else {
       tell_of_memory(lane, *next);
     }
@@ -66,7 +69,8 @@ void StackBuilder::consume(std::span<const Event> events) {
   }
 }
 
-void StackBuilder::take_call(Lane& lane, Event event) {
+void StackBuilder::take_call(Lane& lane, std::span<const Event> events) {
+  Event event = events.front();
   event.exception = unsaid_.exception_of(lane, event);
   const bool may_be_interrupt = unsaid_.take_doubt();
   const bool is_entry = event.kind == EventKind::kEntry;
@@ -85,13 +89,15 @@ void StackBuilder::take_call(Lane& lane, Event event) {
     if (window_.awaits_function()) {
       window_.watch_entry(lane, function, lane.current->context());
     }
-    hidden_callers_.before_entry(*lane.current, function, lane.now);
+    window_.count(events.first(1), lane.current->chosen);
+    hidden_callers_.before_entry(*lane.current, function, events, lane.now);
     calls_.enter(*lane.current, function, seen, lane.now);
     if (may_be_interrupt && audience_.is_listening()) {
       lane.current->doubt(kMayInterrupt);
       model_.account.doubt(lane.current->context(), kMayInterrupt);
     }
   } else {
+    window_.count(events.first(1), lane.current->chosen);
     calls_.leave(*lane.current, function, seen, lane.now,
                  !lane.thread_was_seen && !lane.levels.empty() && !lane.levels.back().announced);
     hidden_callers_.after_exit(*lane.current, function, lane.now);
@@ -118,6 +124,7 @@ void StackBuilder::take_record(Lane& lane, std::span<const Event> events) {
     lanes_.change_level(lane, event.exception);
   }
   tell_of_memory(lane, event);
+  window_.count(events.first(1), lane.current->chosen && event.kind != EventKind::kSample);
   if (!is_counted(event.kind) && event.kind != EventKind::kTrigger &&
       event.kind != EventKind::kSampling) {
     audience_.tell(&Observer::on_background, event, lane.current->context(), lane.now);
@@ -237,6 +244,7 @@ void StackBuilder::take_sample(Lane& lane, Event sample) {
   if (!audience_.is_listening()) {
     return;
   }
+  window_.count({&sample, 1}, scope_.chooses(model_.contexts[context].name));
   // Masking does not hold up the samples that hardware takes. Those beside a log have no time.
   const bool can_be_late = model_.recording.kind == Source::kLog && sample.time != 0;
   if (model_.contexts[context].idle) {
@@ -264,22 +272,30 @@ void StackBuilder::take_sample(Lane& lane, Event sample) {
 void StackBuilder::take_stand_in(Lane& lane, const Event& event) {
   const CallStack& stack = *lane.current;
   const auto address = static_cast<std::uint32_t>(event.subject);
-  if (!audience_.is_listening() || stack.empty() || !stack.top_is_whole() ||
+  if (stack.empty() ||
       stack.top() != model_.functions.intern(model_.recording.address_high | address)) {
     return;
   }
-  StandIn call{.function = stack.top(), .self = stack.top_self(), .total = stack.top_total()};
+  // The frames that were put under it for its own sake say nothing about the calls it stands for.
+  const std::size_t open = hidden_callers_.depth_below_top(stack);
   // If an interrupt shows nothing else, its skipped calls passed for time of what it interrupted.
-  call.is_on_top = stack.depth() > 1 || lane.levels.empty() || lane.levels.back().announced;
+  const bool is_on_top = open != 0 || lane.levels.empty() || lane.levels.back().announced;
+  if (is_on_top) {
+    hidden_callers_.learn(stack, event);
+  }
+  if (!audience_.is_listening() || !stack.top_is_whole()) {
+    return;
+  }
+  StandIn call{.function = stack.top(), .self = stack.top_self(), .total = stack.top_total()};
+  call.is_on_top = is_on_top;
   const CallStack& host = call.is_on_top           ? stack
                           : lane.levels.size() > 1 ? *lane.levels[lane.levels.size() - 2].stack
                                                    : *lane.thread;
   call.context = host.context();
-  for (std::size_t depth = 0; depth + (call.is_on_top ? 1 : 0) < host.depth(); ++depth) {
+  for (std::size_t depth = 0; depth < (is_on_top ? open : host.depth()); ++depth) {
     call.callers.push_back(host.function_at(depth));
   }
   model_.skipped.weigh(call, event, model_.functions);
-  hidden_callers_.learn(call);
   call.cost = scope_.raw ? 0 : call.cost;
   lane.counting += call.weight * call.cost;
   calls_.waits().stand_in(call);

@@ -36,8 +36,8 @@ class StackBuilder : public EventSink {
 
  private:
   const Event* play_plain_calls(Lane& lane, const Event* next, const Event* end);
-  void take_call(Lane& lane, Event event);
-  /// `events` starts with the record, and has those that follow it as far as they are known.
+  // `events` starts with the one to take, and has those that follow it as far as they are known.
+  void take_call(Lane& lane, std::span<const Event> events);
   void take_record(Lane& lane, std::span<const Event> events);
   void take_sample(Lane& lane, Event sample);
   void take_stand_in(Lane& lane, const Event& event);

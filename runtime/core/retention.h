@@ -47,18 +47,18 @@ TICKPROF_INLINE void forgive_dropped(State& s) {
   position(s).events_high = 0;
 }
 
-/// Whether the next call might find no room in the block.
-TICKPROF_INLINE bool is_at_block_end(const State& s) {
+/// Whether the next call might find no room in the block, once `words` more are written.
+TICKPROF_INLINE bool is_at_block_end(const State& s, uint32_t words = 0) {
   constexpr uint32_t kRoomForACall = 4;
   // While no block is open, the difference wraps to more than any block has.
   return (reinterpret_cast<uintptr_t>(s.cursor) - reinterpret_cast<uintptr_t>(s.block)) / 4 +
-             kRoomForACall >
+             words + kRoomForACall >
          s.buffer->block_words;
 }
 
 /// Whether it might find none in any.
-TICKPROF_INLINE bool is_full(State& s) {
-  return is_at_block_end(s) && position(s).sequence - s.unsent >= s.buffer->blocks;
+TICKPROF_INLINE bool is_full(State& s, uint32_t words = 0) {
+  return is_at_block_end(s, words) && position(s).sequence - s.unsent >= s.buffer->blocks;
 }
 
 }  // namespace tickprof::detail

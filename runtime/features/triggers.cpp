@@ -41,6 +41,7 @@ struct Watch {
   bool waiting;
   bool skipping;  ///< Waiting, with nothing to keep from before the trigger.
   bool fired;
+  bool stopping;           ///< A stop logs records of its own.
   tickprof_mode mode;      ///< What the recording was started with.
   uint32_t blocks_before;  ///< Worked out at the start, since a probe must not call a division.
   uint32_t site_context;   ///< Where a skipped call site awaits its entry, or kNoContext.
@@ -90,6 +91,7 @@ TICKPROF_HOT void fire(Watch& w, State& s, uint32_t ticks) {
     drop(s, 0, ticks);
     ticks = 0;
     forgive_dropped(s);
+    s.buffer->session.costs.probes &= ~format::kTriggerWaited;
   }
   deliver_record(w.next, format::record_word(format::kTrigger, 0), nullptr, ticks);
   w.fired = true;
@@ -101,6 +103,9 @@ TICKPROF_HOT void fire(Watch& w, State& s, uint32_t ticks) {
       w.mode != TICKPROF_STREAM && w.plan.percent_before < TICKPROF_STOP_AT_TRIGGER;
   if (keeps_a_part) {
     keep_last_blocks(s, w.blocks_before);
+    if (is_full(s)) {
+      keep_last_blocks(s, w.blocks_before - 1);  // The next event must find room.
+    }
   }
   stop_waiting(w, s, w.mode != TICKPROF_STREAM && !keeps_a_part);
 }
@@ -152,6 +157,10 @@ TICKPROF_HOT __attribute__((noinline)) uint32_t look_closely(Watch& w, uint32_t 
   return is_entry ? read_again(s, ticks) : ticks;
 }
 
+TICKPROF_INLINE bool stops_when_full(const Watch& w) {
+  return w.plan.has_trigger && !w.waiting && !w.calibrating && w.mode != TICKPROF_STREAM;
+}
+
 TICKPROF_HOT __attribute__((noinline)) void follow_up(Watch& w, State& s) {
   bool stops = w.due == Due::kStop;
   if (w.due == Due::kFire) {
@@ -159,9 +168,7 @@ TICKPROF_HOT __attribute__((noinline)) void follow_up(Watch& w, State& s) {
     fire(w, s, 0);
   }
   w.due = Due::kNothing;
-  const bool is_past_trigger = w.plan.has_trigger && !w.waiting && !w.calibrating;
-  if (stops || w.clock > w.deadline ||
-      (is_past_trigger && w.mode != TICKPROF_STREAM && is_full(s))) {
+  if (stops || w.clock > w.deadline || (stops_when_full(w) && is_full(s))) {
     tickprof_stop();
   }
 }
@@ -187,8 +194,12 @@ TICKPROF_HOT void watch_call(uint32_t function, format::CallKind kind, uint32_t 
 TICKPROF_HOT void watch_record(uint32_t first, const uint32_t* payload, uint32_t ticks) {
   State& s = state();
   Watch& w = watch();
+  constexpr uint32_t kFirstWordAndEscapes = 3;
+  const uint32_t words = (first >> format::kRecordLengthShift) + kFirstWordAndEscapes;
   advance_clock(w, s, ticks);
-  if (w.skipping) {
+  if (TICKPROF_UNLIKELY(is_full(s, words)) && stops_when_full(w) && !w.stopping) {
+    tickprof_stop();
+  } else if (w.skipping) {
     w.site_context = first == kCallSiteRecord ? port::context() : w.site_context;
     drop(s, events_in(first), ticks);
   } else {
@@ -203,6 +214,7 @@ TICKPROF_NO_INSTRUMENT void prepare_watch(Annex /*annex*/) {
   w.waiting = false;
   w.skipping = false;
   w.fired = false;
+  w.stopping = false;
   w.calibrating = true;
   uint32_t* const watched = of_this_core(counting_terms).watched;
   watched[0] = w.plan.on_entry;
@@ -245,8 +257,13 @@ TICKPROF_NO_INSTRUMENT void start_watching(Annex /*annex*/) {
   if (w.waiting && w.mode != TICKPROF_STREAM) {
     set_mode_when_full(s, TICKPROF_RING);
   }
+  if (w.skipping || (w.waiting && w.mode != TICKPROF_STREAM)) {
+    s.buffer->session.costs.probes |= format::kTriggerWaited;
+  }
   aim(w);
 }
+
+TICKPROF_NO_INSTRUMENT void note_stop() { watch().stopping = true; }
 
 TICKPROF_NO_INSTRUMENT void doubt_open_call() {
   if (OpenCalls* open = watch().open) {
@@ -263,6 +280,7 @@ TICKPROF_NO_INSTRUMENT void forget_open_call(uint32_t task) {
 Feature triggers = {.prepare = prepare_watch,
                     .calibrate = calibrate_watch,
                     .started = start_watching,
+                    .will_stop = note_stop,
                     .unwound = doubt_open_call,
                     .task_deleted = forget_open_call,
                     .role = Feature::kFiltersEvents};
@@ -319,6 +337,9 @@ TICKPROF_NO_INSTRUMENT void tickprof_limit_duration(uint64_t ticks) {
 TICKPROF_NO_INSTRUMENT void tickprof_trigger_clear(void) {
   change_plan([](Plan& plan) TICKPROF_NO_INSTRUMENT {
     if (Watch& w = watch(); w.waiting && is_live(state())) {
+      if (w.mode == TICKPROF_RING && state().sending == 0) {
+        state().buffer->session.costs.probes &= ~format::kTriggerWaited;
+      }
       stop_waiting(w, state(), w.mode == TICKPROF_RING);
     }
     plan.has_trigger = false;

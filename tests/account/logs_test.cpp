@@ -140,6 +140,41 @@ TEST_F(Time, WindowsAddUp) {
   }
 }
 
+TEST_F(Time, TheSummaryIsOfThePartThatIsShown) {
+  for (int i = 0; i < 10; ++i) {
+    log_.set_exception(0);
+    call(control_, 10, 60);
+    log_.set_exception(kSysTick);
+    call(filter_, 10, 20);
+  }
+  finish();
+  const auto figures = [&](Strings options, const char* command = "report") {
+    options.push_back(run_.log);  // A second run, from 1,000 on.
+    return ask(command, run_, options);
+  };
+  EXPECT_ROW(Json::array({figures({})}), {"events" : 80, "runs" : 2});
+  EXPECT_ROW(Json::array({figures({"--to", "305"})}), {"events" : 12, "runs" : 1});
+  EXPECT_ROW(Json::array({figures({"--from", "905"})}), {"events" : 44, "runs" : 2});
+  EXPECT_ROW(Json::array({figures({"--from", "1905"})}), {"events" : 4, "runs" : 1});
+  EXPECT_ROW(Json::array({figures({"--context", "main", "--to", "305"})}), {"events" : 6});
+  EXPECT_ROW(Json::array({figures({"--from", "75", "--to", "105"}, "info")}),
+             {"events" : 2, "function_count" : 2});
+  EXPECT_PRED2(contains, run_tickprof_ok({"report", run_.elf, run_.log, "--context", "main"}).out,
+               "20 events of the chosen contexts in");
+}
+
+TEST_F(Time, AWindowHasLostOnlyWhatItsGapsHold) {
+  for (int i = 0; i < 600; ++i) call(control_, 1, 9);
+  std::string log = log_.finish();
+  log[log.size() / 2] ^= 1;
+  run_ = {.elf = stored_firmware().elf, .log = scratch_file("log", log)};
+  const Report whole = report(run_);
+  ASSERT_EQ(whole.events + whole.lost_events, 1200);
+  EXPECT_EQ(report(run_, {"--to", "1000"}).lost_events, 0);
+  EXPECT_EQ(report(run_, {"--from", "5000"}).lost_events, 0);
+  EXPECT_EQ(report(run_, {"--from", "1000", "--to", "5000"}).lost_events, whole.lost_events);
+}
+
 TEST_F(Time, AGapMarksWhatItCutsAndItsTimeIsStated) {
   for (int i = 0; i < 600; ++i) call(control_, 1, 9);
   std::string log = log_.finish();

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "bench/workloads/workloads.h"
 #include "support/json.h"
@@ -230,6 +231,30 @@ TEST(Tree, HasATimedCalleeUnderItsCountedCaller) {
     EXPECT_EQ(std::ranges::count(tree["nodes"], Json("refill"),
                                  [](const Json& node) { return node["name"]; }),
               1);
+  }
+}
+
+TEST(Tree, HasEachCallOfACountedFunctionUnderItsCountedCaller) {
+  for (const std::string compiler : {"gcc", "clang"}) {
+    const FirmwareRun run = run_scenario("with_counted_callees", {.compiler = compiler});
+    const Json tree = tickprof_json({"tree", run.elf, run.log});
+    std::set<std::string> calls;
+    Strings path;
+    for (const Json& node : tree["nodes"]) {
+      path.resize(node["depth"]);
+      path.push_back(node["name"]);
+      if (node["calls"] == 0 || node["calls"].is_null() || path.back() == "nest") continue;
+      // The log cannot tell who made these few calls.
+      if (path.back() == "seldom_called") {
+        EXPECT_TRUE(is_marked(node, "estimated")) << compiler;
+      } else {
+        calls.insert(path[path.size() - 2] + ">" + path.back());
+      }
+    }
+    EXPECT_EQ(calls, (std::set<std::string>{"nest>left", "nest>right", "nest>guard", "left>middle",
+                                            "right>middle", "middle>inner"}))
+        << compiler;
+    EXPECT_EQ(row_of(report_of(run), "seldom_called")["uncertain"], Json::array());
   }
 }
 

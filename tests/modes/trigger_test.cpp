@@ -61,6 +61,26 @@ TEST(Trigger, KeepsTheChosenPartFromBefore) {
   }
 }
 
+TEST(Trigger, WhatItGivesUpIsNoLossAndNothingIsLostAfterIt) {
+  for (const std::string percent : {"50", "100"}) {
+    const FirmwareRun run =
+        run_with("tickprof_trigger_on_entry(TICKPROF_FUNCTION(fault)," + percent + ")", {"VALUES"});
+    const Report profile = report(run);
+    EXPECT_EQ(profile.warnings, Strings{});
+    EXPECT_FALSE(contains(profile.json, "events-lost"));
+    EXPECT_GT(profile.lost_events, 7000);
+    EXPECT_PRED2(contains, profile.json,
+                 "\"unkept_events\": " + std::to_string(profile.lost_events));
+    const std::string text = run_tickprof_ok({"report", run.elf, run.log}).out;
+    EXPECT_FALSE(contains(text, "lost"));
+    EXPECT_PRED2(contains, text, "while the trigger waited");
+    if (percent == "50") {
+      EXPECT_EQ(report(run, {"--after-trigger"}).lost_events, 0);
+    }
+  }
+  EXPECT_TRUE(has_warning(report(run_with("", {"MODE=TICKPROF_RING"})), "events-lost"));
+}
+
 TEST(Trigger, CatchesTheOneCallThatTakesTooLong) {
   const FirmwareRun run = run_with("tickprof_trigger_on_duration(TICKPROF_FUNCTION(step),499,100)");
   EXPECT_EQ(function(report(run), "step").max_ticks, 500);
@@ -120,6 +140,7 @@ TEST_F(Window, BeginsAtAFunctionsFirstEntry) {
   const Report after = report(whole(), {"--trigger", "fault", "--after-trigger"});
   EXPECT_EQ(calls(after, "before"), 0);
   EXPECT_EQ(calls(after, "fault"), 1);
+  EXPECT_EQ(after.events, 3 + 399 * 4 + 2);
   EXPECT_EQ(calls(after, "step"), 399);
   EXPECT_EQ(function(after, "step").total_ticks, 500 + 399 * 10 + 1);
   EXPECT_EQ(function(after, "step").max_ticks, 11);

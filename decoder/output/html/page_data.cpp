@@ -5,6 +5,7 @@
 #include "output/html/overview.h"
 #include "output/html/sources.h"
 #include "output/html/timeline_data.h"
+#include "stacks/counts.h"
 
 namespace tickprof {
 namespace {
@@ -60,6 +61,7 @@ page::Page PageData::make() {
   }
   const Names names(model_);
   const CallPaths paths(model_, tree_);
+  const Counts counts = counts_of(model_);
   page::Page page{
       .ticks_per_second = options_.as_ticks ? 0 : recording.ticks_per_second,
       .tick_name = recording.unit,
@@ -68,8 +70,9 @@ page::Page PageData::make() {
       .compensated = model_.compensated,
       .start = tracks_.start(),
       .end = tracks_.end(),
-      .events = recording.events,
-      .lost_events = recording.lost_events,
+      .events = counts.events,
+      .lost_events = counts.lost_events - counts.unkept_events,
+      .unkept_events = counts.unkept_events,
       .figures = page_figures(model_, profile_, paths),
       .timeline = make_timeline(model_, names, tracks_, system_, profile_, options_.max_slices),
       .samples_span_run = model_.sampled.spans_run()};

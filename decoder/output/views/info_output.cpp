@@ -8,6 +8,7 @@
 #include "output/table/sheet_output.h"
 #include "output/terminal.h"
 #include "output/views/check_output.h"
+#include "stacks/counts.h"
 
 namespace tickprof {
 namespace {
@@ -18,8 +19,10 @@ check::NamesByFile unprobed_in(const Model& model) {
 
 }  // namespace
 
-void print_info_text(const Model& model, const Units& units) {
+void print_info_text(const Model& model, Census census, const Units& units) {
   const Recording& recording = model.recording;
+  const Counts counts = counts_of(model);
+  const char* const of_all = model.has_all_contexts ? "" : " in all contexts";
   const auto real = [](std::uint64_t number) { return static_cast<double>(number); };
   std::vector<std::pair<std::string, std::string>> lines{
       {"input", recording.source},
@@ -29,18 +32,25 @@ void print_info_text(const Model& model, const Units& units) {
            ? fmt::format("{} {} a second", grouped(recording.ticks_per_second), recording.unit)
            : "unknown"},
       {"length", units.with_unit(model.longest_core_ticks)},
-      {"runs", grouped(recording.runs)},
-      {"events", grouped(recording.events)},
+      {"runs", grouped(counts.runs)},
+      {"events", grouped(counts.events)},
       {"lost events",
-       fmt::format("{}, with {} gap(s)", grouped(recording.lost_events), recording.gaps)},
-      {"functions", grouped(model.functions.size())},
-      {"contexts", grouped(model.contexts.size())},
+       fmt::format("{}{}, with {} gap(s)", grouped(counts.lost_events - counts.unkept_events),
+                   of_all, counts.gaps)},
+      {"functions", grouped(census.functions)},
+      {"contexts", grouped(census.contexts)},
       {"probe cost", fmt::format("{:.1f} {} an event", recording.probe_cost, recording.unit)},
       {"overhead",
-       percent(real(model.overhead_ticks), real(model.raw_ticks - model.overhead_ticks))},
-      {"size", fmt::format("{} bytes, {:.2f} an event, {} skipped", grouped(recording.bytes),
-                           real(recording.bytes) / std::max(1.0, real(recording.events)),
-                           grouped(recording.skipped_bytes))}};
+       percent(real(model.overhead_ticks), real(model.raw_ticks - model.overhead_ticks)) + of_all},
+      {"size",
+       fmt::format("{} bytes, {:.2f} an event, {} skipped{}", grouped(recording.bytes),
+                   real(recording.bytes) / std::max(1.0, real(recording.events)),
+                   grouped(recording.skipped_bytes),
+                   model.has_all_time && model.has_all_contexts ? "" : ", in the whole input")}};
+  if (counts.unkept_events != 0) {
+    lines.emplace_back("not kept",
+                       grouped(counts.unkept_events) + " events, while the trigger waited");
+  }
   lines.insert(lines.end(), recording.details.begin(), recording.details.end());
   std::vector<std::string> codes;
   for (const Warning& warning : recording.warnings.all()) {
@@ -53,7 +63,7 @@ void print_info_text(const Model& model, const Units& units) {
   print_unprobed(unprobed_in(model));
 }
 
-void print_info_json(const Model& model) {
+void print_info_json(const Model& model, Census census) {
   const Recording& recording = model.recording;
   Sheet details{"details", "", {}, {Sheet::Row()}, true};
   for (const auto& [label, value] : recording.details) {
@@ -65,9 +75,9 @@ void print_info_json(const Model& model) {
                       {"bytes", recording.bytes},
                       {"skipped_bytes", recording.skipped_bytes},
                       {"blocks", recording.blocks},
-                      {"gaps", recording.gaps},
-                      {"function_count", std::uint64_t{model.functions.size()}},
-                      {"context_count", std::uint64_t{model.contexts.size()}}});
+                      {"gaps", counts_of(model).gaps},
+                      {"function_count", census.functions},
+                      {"context_count", census.contexts}});
 }
 
 }  // namespace tickprof

@@ -5,7 +5,13 @@
 
 namespace tickprof {
 
-void print_info_text(const Model& model, const Units& units);
-void print_info_json(const Model& model);
+/// How many the analysed part shows.
+struct Census {
+  std::uint64_t functions = 0;
+  std::uint64_t contexts = 0;
+};
+
+void print_info_text(const Model& model, Census census, const Units& units);
+void print_info_json(const Model& model, Census census);
 
 }  // namespace tickprof

@@ -192,6 +192,7 @@ bool LogReader::take_session(Core& core, format::Session session) {
   }
   session.counter |= override_bits_ << 8;
   core.decoder.set_session(session);
+  core.trigger_waited = (session.costs.probes & format::kTriggerWaited) != 0;
   if (!std::exchange(core.has_session, true) && options_.image != nullptr &&
       misses_sleep(*options_.image, CounterInfo::of(session.counter))) {
     recording_.doubts |= kTimeAwake;
@@ -281,7 +282,9 @@ void LogReader::reach(Core& core, const format::Position& position) {
     core.running = true;
     core.ran = true;
     ++recording_.runs;
-    lost_before_ += events;
+    // Damage may have taken the first blocks that were kept.
+    (core.trigger_waited && damaged_frames_ == 0 ? recording_.unkept_events : lost_before_) +=
+        events;
     recording_.lost_events += events;
   } else {
     const std::uint64_t lost = events - core.events;
@@ -305,6 +308,7 @@ void LogReader::end_run(Core& core) {
     refused_ += refused;
     refusal_reasons_ |= core.refused;
     recording_.lost_events += refused;
+    recording_.untimed_events += refused;
   }
 }
 

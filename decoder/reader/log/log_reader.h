@@ -40,6 +40,7 @@ class LogReader : public Reader, public FrameSink {
     bool is_announced = false;  ///< A session has come, and no block since.
     bool is_foreign = false;    ///< Its frames are another firmware's, until the next session.
     std::deque<std::vector<std::uint32_t>> early_blocks;  ///< Those before their run's session.
+    bool trigger_waited = false;                          ///< By the latest session.
     bool running = false;
     bool ran = false;
     bool is_resuming = false;  ///< The flight recorder sends what is left of the run.

@@ -7,7 +7,16 @@ namespace tickprof {
 void Pins::change(const Event& event, Moment now) {
   pins_.resize(std::max<std::size_t>(pins_.size(), event.value + 1));
   pins_[event.value].context = model_.contexts.pin(event.value);
-  set(pins_[event.value], event.subject, kEventsLost, now);
+  Pin& pin = pins_[event.value];
+  const bool is_lost = event.subject == kPinUnknown;
+  const unsigned ends = pin.is_high() && !is_lost ? 1 : 0;
+  const bool was_known = pin.level != kPinUnknown;
+  set(pin, event.subject, kEventsLost, now);
+  if (audience_.is_listening()) {
+    const unsigned edges = ends + (pin.is_high() ? 1 : 0);
+    model_.in_scope.events += edges != 0 && calls_.use(pin.context, now).chosen ? edges : 0;
+    model_.in_scope.gaps += was_known && is_lost ? 1 : 0;
+  }
 }
 
 void Pins::tell(const Pin& pin, Switch change) const {

@@ -17,7 +17,10 @@ Window::Window(Model& model, Scope scope, Audience& audience, Calls& calls, Lane
       calls_(calls),
       lanes_(lanes),
       opens_late_(scope_.from || scope_.after_trigger),
-      awaits_function_(!scope_.trigger.empty()) {}
+      is_narrowed_(opens_late_ || scope_.to || !scope_.contexts.empty()),
+      awaits_function_(!scope_.trigger.empty()) {
+  model_.has_all_time = !opens_late_ && !scope_.to;
+}
 
 /// Opens the window if its time has come, which is the raw moment `now`, and finds its next edge.
 void Window::plan(std::uint64_t now) {
@@ -69,6 +72,7 @@ bool Window::begin_run(Lane& lane, const Event& event) {
   if (!lane.is_past_window) {
     lane.skip(start - lane.now.raw);
     lanes_.begin_run(lane, event);
+    model_.in_scope.runs += audience_.is_listening() ? 1 : 0;
   }
   return !lane.is_past_window;
 }
@@ -86,7 +90,7 @@ bool Window::reach(Lane& lane, const Event& event) {
     } else if (!opens) {
       Event cut_short = event;
       cut_short.time = lane.time + (edge - lane.now.raw);
-      lanes_.skip_gap(lane, cut_short, opened_at_);
+      skip_gap(lane, cut_short);
     }
     if (!opens) {
       lanes_.end_run(lane);
@@ -99,11 +103,26 @@ bool Window::reach(Lane& lane, const Event& event) {
   }
   if (is_gap) {
     forget_states();
-    lanes_.skip_gap(lane, event, opened_at_);
+    skip_gap(lane, event);
   } else {
     lanes_.pass(lane, interval, interval.ticks);
   }
   return true;
+}
+
+void Window::skip_gap(Lane& lane, const Event& gap) {
+  const bool begins_inside = lane.now.raw >= opened_at_;
+  lanes_.skip_gap(lane, gap, opened_at_);
+  if (audience_.is_listening() && (begins_inside || lane.now.raw > opened_at_)) {
+    ++model_.in_scope.gaps;
+    model_.in_scope.lost_events += gap.value;
+  }
+}
+
+void Window::add_to_count(std::span<const Event> events) {
+  model_.in_scope.events += std::ranges::count_if(events, [](const Event& each) {
+    return is_counted(each.kind) && !(is_call(each.kind) && each.subject == kDrainAddress);
+  });
 }
 
 void Window::open(std::uint64_t at) {
@@ -112,6 +131,7 @@ void Window::open(std::uint64_t at) {
   for (Lane& lane : lanes_.all()) {
     lane.ticks = 0;
     if (lane.running) {
+      ++model_.in_scope.runs;
       // Events come in order of time, so no other lane has one before then.
       Interval quiet{&lane == opening_lane_ ? 0 : at - std::min(lane.now.raw, at)};
       lanes_.pass(lane, quiet, quiet.ticks);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -22,6 +23,11 @@ class Window {
   /// The first event from `next` on that is no call on the same lane before the window's edge.
   const Event* end_of_stretch(const Event* next, const Event* end) const;
 
+  /// Takes note of events that have been reached, and that belong to one context.
+  void count(std::span<const Event> events, bool is_chosen) {
+    if (is_narrowed_ && is_chosen && audience_.is_listening()) add_to_count(events);
+  }
+
   bool awaits_function() const { return awaits_function_; }
   /// Takes in an entry while it awaits a function, or the log's own trigger.
   void watch_entry(Lane& lane, FunctionId function, ContextId context);
@@ -39,6 +45,8 @@ class Window {
 
   void plan(std::uint64_t now);
   void open(std::uint64_t at);
+  void add_to_count(std::span<const Event> events);
+  void skip_gap(Lane& lane, const Event& gap);
   void take_up_states();
   void trigger(Lane& lane, ContextId context);
 
@@ -50,6 +58,7 @@ class Window {
   const Lane* opening_lane_ = nullptr;  ///< It may be in a gap, whose time belongs to nothing.
   bool begun_ = false;
   bool opens_late_;
+  bool is_narrowed_;
   bool awaits_function_;
   std::uint64_t edge_ = kNever;  ///< The raw moment at which it next changes.
   std::uint64_t opened_at_ = 0;

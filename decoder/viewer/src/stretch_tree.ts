@@ -208,7 +208,10 @@ export class Tree {
     let node = this.root(context[index]);
     for (const { row, first, nodes } of levels) {
       const at = firstFrom(row.end, end[index]);
-      const isItself = row.label[at] === label[index] && row.end[at] === end[index];
+      // The frames that were put under it for its own sake have no entry, and end with it.
+      const isItself =
+        row.end[at] === end[index] &&
+        (row.label[at] === label[index] || (row.unseen[at] & ENTRY_UNSEEN) !== 0);
       if (isItself || !(row.start[at] <= end[index])) break;
       node = this.nodes[nodes[at - first]];
     }

@@ -49,13 +49,20 @@ function Load() {
 }
 
 function Headline() {
-  const { profile, figures } = useReport();
+  const { profile, figures, stretch, context } = useReport();
   const { length, work, overhead, samples, functions } = figures;
   const calls = functions.reduce((sum, each) => sum + each.calls, 0);
   const doubts = functions.reduce((all, each) => all | each.doubts, 0);
   const found = `in ${format.plural(functions.filter(({ seen }) => seen).length, "function")}`;
   const ticks = profile.ticks_per_second ? `${format.count(length)} ${profile.tick_name}` : "";
   const lost = profile.end - profile.start > length && profile.timeline.gaps.length > 0;
+  const hasContext =
+    context !== undefined || profile.scope.some((word) => word.startsWith("--context"));
+  const ofAllContexts = hasContext ? ", all contexts" : "";
+  // The page has these counts only of all that it was made from.
+  const ofAll = stretch || profile.live ? ", in all" : ofAllContexts;
+  const unkept = `, ${format.count(profile.unkept_events)} not kept while the trigger waited`;
+  const decoded = `${format.count(profile.events)} decoded${profile.unkept_events > 0 ? unkept : ""}`;
   return (
     <dl class="figures panel">
       {length > 0 || profile.timeline.lanes.length > 0 ? (
@@ -81,19 +88,19 @@ function Headline() {
         </Figure>
       )}
       {profile.figures.samples > 0 && (
-        <Figure name="Samples" note={profile.only_samples ? found : undefined}>
+        <Figure name={`Samples${ofAllContexts}`} note={profile.only_samples ? found : undefined}>
           {format.count(samples)}
         </Figure>
       )}
       {profile.figures.overhead > 0 && (
         <Figure
-          name="Probe overhead"
+          name={`Probe overhead${ofAllContexts}`}
           note={profile.compensated ? "taken out of durations and shares" : "left in"}
         >
           {format.percent(work > 0 ? overhead / work : 0)}
         </Figure>
       )}
-      <Figure name="Lost events" note={`${format.count(profile.events)} decoded in all`}>
+      <Figure name={`Lost events${ofAll}`} note={decoded}>
         <span class={profile.lost_events > 0 ? "danger" : ""}>
           {format.count(profile.lost_events)}
         </span>

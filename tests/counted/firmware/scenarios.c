@@ -128,6 +128,31 @@ UNPROBED void with_a_timed_callee(void) {
   finish();
 }
 
+#define LAYER(name, callee)         \
+  SMALL uint32_t name(uint32_t a) { \
+    sink = a;                       \
+    return callee(a) + __LINE__;    \
+  }
+LAYER(inner, )
+LAYER(middle, inner)
+LAYER(left, middle)
+LAYER(right, middle)
+LAYER(seldom_called, )
+
+SMALL uint32_t guard(uint32_t a) { return a % 500 == 499 ? seldom_called(a) + 1 : a; }
+
+SMALL void nest(void) {
+  for (uint32_t i = 0; i < 3000; ++i) sink = left(i) + right(i) + guard(i);
+  sink = seldom_called(sink);
+}
+
+UNPROBED void with_counted_callees(void) {
+  static uint32_t buffer[8192];
+  tickprof_start(buffer, sizeof buffer, TICKPROF_UNTIL_FULL);
+  nest();
+  finish();
+}
+
 UNPROBED void SVC_Handler(void) {
   step();
   __asm__ volatile("msr control, %0\n isb" ::"r"(0));

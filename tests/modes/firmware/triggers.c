@@ -1,6 +1,7 @@
 // A thousand steps of 10 ticks, of which step 600 takes 500 and calls fault(). SETUP arms a
 // trigger.
 
+#include <tickprof/data.h>
 #include <tickprof/trigger.h>
 
 #include "call_site.h"
@@ -46,6 +47,9 @@ TICKPROF_NO_INSTRUMENT int main(void) {
 #endif
 #ifdef HEARTBEAT
     tickprof_heartbeat();
+#endif
+#ifdef VALUES
+    for (int i = 0; i < 9; ++i) TICKPROF_INT("number", number);
 #endif
     step(number);
     if (MODE == TICKPROF_STREAM) tickprof_drain(board_write_log, NULL);
