@@ -1,19 +1,24 @@
 #include "analysis/profile.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "analysis/shares.h"
-#include "reader/log/totals_table.h"
+#include "analysis/totals_account.h"
 #include "stacks/plain_calls.h"
 #include "symbols/patches.h"
 
 namespace tickprof {
 namespace {
 
-FunctionStats stats_of(const TotalsRow& row) {
+FunctionStats stats_of(const TotalsAccount::Row& row) {
   FunctionStats stats;
   stats.returned = row.returned;
+  stats.removed = row.removed;
+  stats.idle_in_totals = row.is_idle ? row.self : 0;
+  stats.doubts = row.doubts | row.self_doubts;
+  stats.self_doubts = row.self_doubts;
   stats.share_doubts = row.share_doubts;
   stats.calls = row.calls;
   stats.exits = exits_of(row);
@@ -24,6 +29,16 @@ FunctionStats stats_of(const TotalsRow& row) {
   stats.total = row.total;
   stats.durations.add_summary(stats.exits, row.total + row.inner, row.min, row.max);
   return stats;
+}
+
+/// A function's share is its part of its context's, so it has its part of the doubt about that.
+Doubts doubts_of_part(const Account& account, ContextId context, std::uint64_t ticks) {
+  constexpr double kLeastSlack = 0.005;
+  const auto [least, most] = account.share_range(context);
+  const double returned = account.share(context, ticks) - share_of(ticks, account.whole());
+  const bool is_slack = (most - least) * share_of(ticks, account.ticks(context)) >= kLeastSlack;
+  const bool may_sleep = account.may_sleep_share(context) != 0 && returned >= kLeastSlack;
+  return (is_slack ? kProbesDominate : Doubts{0}) | (may_sleep ? kMaySleep : Doubts{0});
 }
 
 }  // namespace
@@ -77,6 +92,7 @@ void FunctionStats::add(const FunctionStats& other) {
   share += other.share;
   share_doubts |= other.share_doubts;
   returned += other.returned;
+  idle_in_totals += other.idle_in_totals;
   durations.add(other.durations);
 }
 
@@ -165,6 +181,13 @@ void Profile::on_calls(PlainCalls& calls) {
   }
 }
 
+void Profile::on_stand_in(const StandIn& call) {
+  skipped_.add(call);
+  if (stats(call.function).has_call_sites_) {
+    stand_ins_[{call.function, 0}].add(call);
+  }
+}
+
 void Profile::make_room(std::size_t functions) {
   functions_.resize(functions);
   known_ = functions;
@@ -172,6 +195,12 @@ void Profile::make_room(std::size_t functions) {
 
 void Profile::add_to_call_site(FunctionStats& own, const Call& call, PayloadId values) {
   const std::uint64_t entered = call.how_started == CallStart::kSeen ? 1 : 0;
+  if (const auto latest = stand_ins_.extract({call.function, 0}); latest && call.site != 0) {
+    stand_ins_[{call.function, call.site}].add(latest.mapped());
+  }
+  if (call.site == 0 && entered == 0 && model_.skipped.has(call.function)) {
+    return;  // It is part of a call that was not timed, which some site stands for.
+  }
   if (!own.has_call_sites_) {
     without_call_site_[call.function] = own;
     without_call_site_[call.function].calls = own.exits + own.unwound;
@@ -181,6 +210,55 @@ void Profile::add_to_call_site(FunctionStats& own, const Call& call, PayloadId v
       call.site != 0 ? call_sites_[{call.function, call.site}] : without_call_site_[call.function];
   part.calls += entered;
   add_call(part, call, values);
+}
+
+/// Gives each site its part of the function's row, in which the calls that were not timed have been
+/// added, and those of its callees taken out.
+void Profile::spread_over_call_sites(FunctionId function) {
+  std::vector<std::pair<FunctionStats*, Estimate>> parts{{&without_call_site_[function], {}}};
+  for (auto each = call_sites_.lower_bound({function, 0});
+       each != call_sites_.end() && each->first.first == function; ++each) {
+    parts.emplace_back(&each->second, model_.skipped.estimate(function, stand_ins_[each->first]));
+  }
+  const FunctionStats& all = functions_[function];
+  // Rounded so that the parts add up.
+  const auto spread = [&](std::uint64_t FunctionStats::*figure, double Estimate::*more) {
+    std::vector<double> ends;
+    double sum = 0;
+    for (const auto& [part, skipped] : parts) {
+      ends.push_back(sum += static_cast<double>(part->*figure) + skipped.*more);
+    }
+    std::vector<std::uint64_t> pieces;
+    std::uint64_t given = 0;
+    for (const double end : ends) {
+      const std::uint64_t due =
+          sum != 0 ? std::llround(end / sum * static_cast<double>(all.*figure)) : 0;
+      pieces.push_back(due - std::exchange(given, due));
+    }
+    return pieces;
+  };
+  const auto calls = spread(&FunctionStats::calls, &Estimate::calls);
+  const auto self = spread(&FunctionStats::self, &Estimate::self);
+  const auto total = spread(&FunctionStats::total, &Estimate::self);
+  const auto elapsed = spread(&FunctionStats::elapsed, &Estimate::self);
+  const bool is_counted = model_.skipped.has(function);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    FunctionStats& part = *parts[i].first;
+    if (!part.seen()) continue;
+    if (!is_counted && part.total != total[i]) {
+      part.durations.scale(share_of(total[i], part.total));
+    }
+    const double factor = share_of(self[i], part.self);
+    for (const auto& [context, ticks] : part.self_by_context()) {
+      part.set_self_in(context, std::llround(static_cast<double>(ticks) * factor));
+    }
+    part.calls = calls[i];
+    part.total = total[i];
+    part.elapsed = elapsed[i];
+    constexpr Doubts kOfCounting = kEstimated | kCountIncomplete | kProbesDominate;
+    part.doubts |= all.doubts & ((all.doubts & kEstimated) != 0 ? kOfCounting : kCountIncomplete);
+    part.self_doubts |= all.self_doubts & kEstimated;
+  }
 }
 
 const FunctionStats* Profile::without_call_site(FunctionId function) const {
@@ -235,8 +313,11 @@ void Profile::on_gap(const Gap& gap) {
 
 void Profile::on_record(unsigned /*core*/, format::RecordKind kind,
                         std::span<const std::uint32_t> payload) {
-  if (kind == format::kTotals) {
-    const auto row = read_as<TotalsRow>(payload, 1);
+  if (kind != format::kTotals) {
+    return;
+  }
+  totals_ = totals_ ? totals_ : std::make_shared<TotalsAccount>(model_);
+  for (const TotalsAccount::Row& row : totals_->take(read_as<TotalsRow>(payload, 1))) {
     const std::uint64_t address = row.address == TotalsRow::kIdle
                                       ? kIdleAddress
                                       : model_.recording.address_high | (row.address & ~1U);
@@ -265,6 +346,7 @@ void Profile::settle(FunctionId function, FunctionStats& stats, std::uint64_t su
                        ? share_of(ticks + stats.returned, all)
                        : account.share(context, function, ticks) * share_of(account.whole(), all);
     doubts |= account.doubts(context) & kCallsCross;
+    stats.share_doubts |= context != kNoContext ? doubts_of_part(account, context, ticks) : 0;
   }
   stats.share = model_.nested ? stats.share : share_of(stats.self, sum);
   stats.doubts |= doubts;
@@ -280,6 +362,9 @@ void Profile::settle(FunctionId function, FunctionStats& stats, std::uint64_t su
 void Profile::on_finish() {
   make_room(model_.functions.size());
   skipped_.apply(model_, functions_);
+  for (FunctionId id = 0; id < functions_.size() && !model_.skipped.counts().empty(); ++id) {
+    if (functions_[id].has_call_sites_) spread_over_call_sites(id);
+  }
   const std::uint64_t sum = whole();
   for (FunctionId id = 0; id < functions_.size(); ++id) {
     settle(id, functions_[id], sum);

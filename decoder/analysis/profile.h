@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,8 @@
 #include "stacks/observer.h"
 
 namespace tickprof {
+
+class TotalsAccount;
 
 /// The figures of one function; the report's JSON fields say what each means.
 struct FunctionStats {
@@ -34,7 +37,8 @@ struct FunctionStats {
   Doubts share_doubts = 0;     ///< Others, which touch only its share.
   double share = 0;            ///< Of the run without probes; see Account. Set at the end.
   std::uint64_t returned = 0;  ///< In totals: what it gets back of the probes' time.
-  Moment worst_start;          ///< Of the first whole call that took durations.max().
+  std::uint64_t idle_in_totals = 0;  ///< The part of `self` that they show to be idle time.
+  Moment worst_start;                ///< Of the first whole call that took durations.max().
   ContextId worst_context = kNoContext;
   PayloadId worst_values = 0;  ///< Its arguments, if they were recorded; see CallTexts.
   Recurrence entries;
@@ -79,7 +83,7 @@ class Profile final : public Observer {
   void on_switch(const Switch& change) override;
   void on_event(const Event& event, ContextId context, Moment at) override;
   void on_background(const Event& event, ContextId context, Moment at) override;
-  void on_stand_in(const StandIn& call) override { skipped_.add(call); }
+  void on_stand_in(const StandIn& call) override;
   void on_stack_reset(ContextId context) override {
     skipped_.reset_stack(context);
     values_.reset_stack(context);
@@ -120,6 +124,7 @@ class Profile final : public Observer {
   void make_room(std::size_t functions);
   static void add_call(FunctionStats& stats, const Call& call, PayloadId values);
   void settle(FunctionId function, FunctionStats& stats, std::uint64_t sum) const;
+  void spread_over_call_sites(FunctionId function);
   void add_to_call_site(FunctionStats& own, const Call& call, PayloadId values);
 
   FunctionStats& stats(FunctionId function) {
@@ -134,6 +139,8 @@ class Profile final : public Observer {
   std::size_t known_ = 0;  ///< functions_.size(), without its division.
   std::map<std::pair<FunctionId, std::uint64_t>, FunctionStats> call_sites_;
   std::map<FunctionId, FunctionStats> without_call_site_;
+  /// The stand-ins among them. Site 0 has the latest, until its exit says where it was made.
+  std::map<std::pair<FunctionId, std::uint64_t>, Estimates> stand_ins_;
   CallValues values_{model_};
   SkippedTime skipped_;
   Coverage coverage_;
@@ -141,6 +148,7 @@ class Profile final : public Observer {
   std::uint64_t samples_ = 0;
   FunctionId no_call_ = kNoFunction;  ///< The row of the time that totals have for no function.
   std::uint64_t on_target_ = 0;       ///< The length of runs of totals, which have no events.
+  std::shared_ptr<TotalsAccount> totals_;  ///< A copy for a preview takes no more rows.
   SampleWatch sample_watch_;
 };
 

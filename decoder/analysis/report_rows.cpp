@@ -54,8 +54,9 @@ bool is_idle(const Model& model, FunctionId function, const FunctionStats& stats
   return model.functions[function].address == kIdleAddress ||
          (stats.self != 0 && std::all_of(parts.begin(), parts.end(), [&](const auto& part) {
             return part.second == 0 ||
-                   (part.first != kNoContext && (model.contexts[part.first].idle ||
-                                                 model.account.sleeps(part.first, function)));
+                   (part.first == kNoContext ? part.second == stats.idle_in_totals
+                                             : model.contexts[part.first].idle ||
+                                                   model.account.sleeps(part.first, function));
           }));
 }
 

@@ -29,6 +29,8 @@ TICKPROF_NO_INSTRUMENT void reset(Totals& t, uint32_t* annex) {
     stack.last = stack.bottom - (is_spill ? 0 : t.depth);
     stack.bottom->self = &stack.outside;
     stack.bottom->address = 0;
+    stack.bottom->start = 0;
+    stack.bottom->calls = 0;
   }
   t.retired = 0;
   t.unmatched_row = nullptr;
@@ -92,6 +94,7 @@ TICKPROF_NO_INSTRUMENT void start_counting(Annex annex) {
   if (Totals& t = totals(); t.starting) {
     reset(t, annex.words);
     t.first_rate = position(state()).rate;
+    t.whole_cost = first_whole_cost();
     read_ticks(state());
   }
 }

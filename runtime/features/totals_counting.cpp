@@ -11,6 +11,8 @@ Totals all_totals[TICKPROF_CORES];
 
 /// A full table must not make each call search all of it.
 constexpr uint32_t kMaxProbes = 32;
+/// A call that makes fewer holds no loop that is worth a doubt.
+constexpr uint32_t kLeastPollingCalls = 16;
 
 TICKPROF_INLINE Row* home_of(const Totals& t, uint32_t address) {
   // Some cores have no long multiply, and the library's could carry probes.
@@ -82,6 +84,25 @@ TICKPROF_INLINE void push(Stack& stack, Row& row, uint32_t address) {
   frame.self = &row.self;
   frame.address = address;
   frame.start = stack.clock;
+  frame.calls = 0;
+}
+
+/// A loop that polls ends by the clock, probes or not, and nothing here can tell it from work. So a
+/// call is noted if the probes of its callees are more than a fifth of it, as the decoder does.
+TICKPROF_HOT __attribute__((noinline)) static void weigh_probes(Row& row, uint32_t calls,
+                                                                int64_t total) {
+  constexpr unsigned kFourPairsOfEventsLog2 = 3;
+  const int32_t cost = totals().whole_cost;
+  const auto probes = static_cast<int64_t>(wide_product(calls, cost) >>
+                                           (format::kCostFractionBits - kFourPairsOfEventsLog2));
+  if (cost != 0 && (probes > total || calls == UINT32_MAX)) {
+    row.open |= uint32_t{format::kFullOfProbes} << format::kTraitsShift;
+  }
+}
+
+TICKPROF_INLINE void add_calls(Frame& frame, uint32_t calls) {
+  uint32_t sum = 0;
+  frame.calls = __builtin_add_overflow(frame.calls, calls, &sum) ? UINT32_MAX : sum;
 }
 
 TICKPROF_INLINE void pop(Stack& stack, bool whole) {
@@ -99,7 +120,13 @@ TICKPROF_INLINE void pop(Stack& stack, bool whole) {
     ++row.cut;
     row.inner -= total;
   }
-  if (TICKPROF_UNLIKELY(--row.open != 0) && is_open_below(frame)) {
+  uint32_t calls = frame->calls;
+  if (TICKPROF_UNLIKELY(calls >= kLeastPollingCalls)) {
+    weigh_probes(row, calls, total);
+    calls -= calls == UINT32_MAX ? 1 : 0;
+  }
+  add_calls(*stack.top, calls + 1);
+  if (TICKPROF_UNLIKELY(--row.open << (32 - format::kTraitsShift) != 0) && is_open_below(frame)) {
     row.inner += total;
   } else {
     row.total += total;
@@ -110,7 +137,8 @@ TICKPROF_INLINE void pop_any(Stack& stack, bool whole) {
   if ((stack.top->address & 1) != 0) {
     pop(stack, whole);
   } else {
-    ++stack.top;
+    const uint32_t calls = stack.top++->calls;
+    add_calls(*stack.top, calls);
   }
 }
 
@@ -165,6 +193,7 @@ TICKPROF_HOT static Stack* stack_for(Totals& t, uint32_t exception, uint32_t tas
     spare->exception = exception;
     spare->task = task;
     spare->clock = 0;
+    spare->bottom->calls = 0;
     publish_outside(t, *spare);
     spare->place = place_of(exception, task);
     // A dump shows the first stack's, which is that of a superloop.
@@ -224,7 +253,17 @@ TICKPROF_NO_INSTRUMENT void forget_task(Totals& t, uint32_t task) {
   }
 }
 
+/// So that a dump has it. An exit without an entry may yet take it back.
+TICKPROF_INLINE void lend_outside(Totals& t, Stack& stack) {
+  t.loss->more_outside += stack.outside;
+  stack.bottom->start += stack.outside;
+  stack.outside = 0;
+}
+
 TICKPROF_HOT void follow_task(Totals& t) {
+  if (t.thread != nullptr && t.thread != &t.spill) {
+    lend_outside(t, *t.thread);
+  }
   if (t.thread != nullptr && t.thread->deleted != 0) {
     release(*t.thread);
   }
@@ -244,7 +283,16 @@ TICKPROF_INLINE bool is_new_call(Stack& stack, uint32_t address) {
   return before != address;
 }
 
-TICKPROF_INLINE void enter(Totals& t, uint32_t address) {
+/// For the decoder, which thereby tells a callback from a handler that nobody has announced.
+TICKPROF_INLINE void note_mask(const Stack& stack, Row& row, uint32_t mask_bit) {
+  if (kMaskBit != 0 && stack.exception == 0) {
+    const bool is_masked = (mask_bit != 0) == (kMaskBit == format::kSetIfMasked);
+    row.open |= uint32_t{is_masked ? format::kBeganMasked : format::kBeganUnmasked}
+                << format::kTraitsShift;
+  }
+}
+
+TICKPROF_INLINE void enter(Totals& t, uint32_t address, uint32_t mask_bit) {
   Stack& stack = *t.current;
   const bool is_new = is_new_call(stack, address);
   if (TICKPROF_UNLIKELY(stack.top == stack.last)) {
@@ -256,6 +304,7 @@ TICKPROF_INLINE void enter(Totals& t, uint32_t address) {
     Frame* own = --stack.top;
     own->address = ~address;
     own->self = own[1].self;
+    own->calls = 0;
     own->stack_pointer = t.stack_pointer;
     return;
   }
@@ -265,6 +314,7 @@ TICKPROF_INLINE void enter(Totals& t, uint32_t address) {
     row = &t.nobody;
   }
   push(stack, *row, address);
+  note_mask(stack, *row, mask_bit);
   stack.top->stack_pointer = t.stack_pointer;
 }
 
@@ -292,7 +342,10 @@ TICKPROF_HOT static void leave_out_of_order(Totals& t, uint32_t address) {
   if (frame != stack.bottom) {
     pop_any(stack, true);
   } else if (Row* row = claim_row(t, address)) {
-    row->self += take_outside(stack);
+    row->self += take_outside(t, stack);
+    if (frame->calls >= kLeastPollingCalls) {
+      weigh_probes(*row, frame->calls, stack.clock);
+    }
     row->cut |= uint32_t{stack.place} << format::kPlacesShift;
     // The row's calls so far may be other tasks', or this call's own recursion.
     if (t.unmatched_stack != &stack || t.unmatched_row != row) {
@@ -346,6 +399,8 @@ TICKPROF_NO_INSTRUMENT static void change_clock(Totals& t, uint32_t pace) {
   t.costs.call = paced(t.first_costs.call);
   t.costs.moved_call = paced(t.first_costs.moved_call);
   t.costs.record = paced(t.first_costs.record);
+  const int32_t whole = paced(first_whole_cost());
+  t.whole_cost = t.scale != 0 ? static_cast<int32_t>(at_first_rate(t, whole)) : whole;
 }
 
 /// The time since the event's reading counts for nobody, so this must come last.
@@ -394,6 +449,7 @@ TICKPROF_HOT static void count_call(uint32_t function, format::CallKind kind, ui
   const bool moved = move_key(state(), function, context);
   const int32_t cost = moved ? t.costs.moved_call : t.costs.call;
   t.stack_pointer = hooks::stack_pointer() + t.sink_depths[moved ? 1 : 0];
+  const uint32_t mask_bit = function & 1;
   function |= 1;
   // A context in which a function returns was running before; an entry may have just begun one.
   if (kind == format::kExit) {
@@ -407,7 +463,7 @@ TICKPROF_HOT static void count_call(uint32_t function, format::CallKind kind, ui
   } else {
     pass_time(t, ticks, cost);
     if (has_stack(t, context)) {
-      enter(t, function);
+      enter(t, function, mask_bit);
     } else {
       t.loss->no_stack += is_new_call(t.spill, function) ? 1 : 0;
     }

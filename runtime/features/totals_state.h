@@ -17,8 +17,11 @@ struct Frame {
   /// those of its call site: that frame is no call.
   uint32_t address;
   Ticks* self;  ///< In the function's row; in the bottom frame, the time with no call open.
-  Ticks start;  ///< On its stack's clock.
+  /// On its stack's clock. In the bottom frame, the time with no call open that has been lent to
+  /// TotalsLossRecord::more_outside.
+  Ticks start;
   uint32_t stack_pointer;  ///< The function's, at its entry probe.
+  uint32_t calls;          ///< Those that have ended inside it, at any depth. It saturates.
 };
 
 /// The calls of one task or interrupt, on a clock that runs only while it does. Its frames
@@ -65,7 +68,8 @@ struct Totals {
   Row* rows;  ///< Null unless the latest recording keeps totals.
   uint32_t row_count;
   EventCosts costs;
-  int32_t owed;            ///< Less than a tick of them.
+  int32_t whole_cost;      ///< Of an ordinary event with the sink, at the first rate.
+  int32_t owed;            ///< Less than a tick of the costs.
   uint32_t discarded;      ///< The sink's own ticks, for the calibration.
   uint32_t owed_to_clock;  ///< Those of the latest event.
 
@@ -110,15 +114,23 @@ TICKPROF_INLINE Totals& totals() { return of_this_core(all_totals); }
 
 // All of these need interrupts masked.
 
-TICKPROF_INLINE int64_t take_outside(Stack& stack) {
-  const int64_t ticks = *stack.bottom->self;
+TICKPROF_INLINE int32_t first_whole_cost() {
+  const auto cost = static_cast<int32_t>(state().buffer->session.costs.event);
+  return cost > 0 ? cost : 0;
+}
+
+TICKPROF_INLINE int64_t take_outside(Totals& t, Stack& stack) {
+  const int64_t ticks = *stack.bottom->self + stack.bottom->start;
+  t.loss->more_outside -= stack.bottom->start;
+  stack.bottom->start = 0;
   *stack.bottom->self = 0;
   return ticks;
 }
 
 /// That of idle tasks is in the table all along.
 TICKPROF_INLINE void publish_outside(Totals& t, Stack& stack) {
-  t.loss->more_outside += stack.place != format::kInIdleTask ? take_outside(stack) : 0;
+  const int64_t ticks = stack.place != format::kInIdleTask ? take_outside(t, stack) : 0;
+  t.loss->more_outside += ticks;
 }
 
 extern Sink counting_sink;

@@ -14,6 +14,11 @@ using Ticks = int64_t __attribute__((aligned(4)));
 constexpr uint32_t kPlacesShift = 28;
 enum Place : uint8_t { kInMain = 1, kInTask = 2, kInIdleTask = 4, kInInterrupt = 8 };
 
+/// What its calls were like: flags, from this bit of TotalsRecord::open on. The last two are noted
+/// only outside announced interrupts, on cores whose entries have a mask bit.
+constexpr uint32_t kTraitsShift = 28;
+enum Trait : uint8_t { kFullOfProbes = 1, kBeganMasked = 2, kBeganUnmasked = 4 };
+
 /// All zero while free.
 struct TotalsRecord {
   uint32_t first;    ///< The record's own word.
@@ -24,7 +29,7 @@ struct TotalsRecord {
   Ticks min;  ///< Above `max` until a call has been seen whole.
   Ticks max;
   Ticks inner;    ///< The totals of whole calls, less `total`: what recursion and cut calls make.
-  uint32_t open;  ///< Calls that have not ended.
+  uint32_t open;  ///< Calls that have not ended, and the traits.
   uint32_t cut;   ///< Calls that ended without an exit, and the places.
 };
 

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "support/command.h"
+#include "realtime/scenarios.h"
 
 namespace tickprof::test {
 namespace {
@@ -89,6 +89,91 @@ TEST(Totals, CountWhatTheyCannotHold) {
     EXPECT_GT(run.value("lost calls"), 0);
     EXPECT_EQ(calls_in(profile) + profile.lost_events / 2, all) << limit;
   }
+}
+
+// What totals make of the firmware that the account of time is tested with.
+
+Firmware with_totals(const Path& source, Counter counter, const std::string& board = "mps2-an385") {
+  return build_firmware({.sources = {"tests/account/firmware" / source},
+                         .board = board,
+                         .counter = counter,
+                         .definitions = {"TOTALS"}});
+}
+
+Json report_for_seed(const Firmware& firmware, int seed) {
+  const std::string loader = "loader,addr=0x20300000,data-len=4,data=" + std::to_string(seed);
+  return ask("report", run_firmware(firmware, {.arguments = {"-device", loader}}));
+}
+
+Json rows_for_seed(const Firmware& firmware, int seed) {
+  return report_for_seed(firmware, seed)["functions"];
+}
+
+bool is_marked(const Json& rows, const std::string& name, const std::string& doubt) {
+  return contains(named(rows, name).at("uncertain").dump(), doubt);
+}
+
+TEST(Totals, GiveWhatTheProbesTookToSleep) {
+  const Firmware firmware = with_totals("sleeper.c", Counter::kTimer);
+  const Firmware logging =
+      build_firmware({.sources = {"tests/account/firmware/sleeper.c"}, .counter = Counter::kTimer});
+  // In each of 50 rounds the leaves take 5,000 instructions of 1.6 ticks.
+  const double load =
+      50 * 5000 * 1.6 / report_for_seed(logging, 1)["raw_duration_ticks"].get<double>();
+  for (const auto& [shape, sleeper] : {std::pair{0, "(in no call)"}, {1, "nap"}}) {
+    const Json rows = rows_for_seed(firmware, shape);
+    EXPECT_NEAR(named(rows, "leaf")["share"], load, 0.005);
+    EXPECT_NEAR(named(rows, sleeper)["share"], 1 - load, 0.005);
+    EXPECT_ROW(rows, {"name" : "leaf", "idle" : false, "uncertain" : []});
+    EXPECT_EQ(named(rows, sleeper)["idle"], true);
+    EXPECT_EQ(named(rows, sleeper)["uncertain"], Json::array());
+  }
+  for (const int shape : {3, 4}) {
+    EXPECT_TRUE(is_marked(rows_for_seed(firmware, shape), "leaf", "may-sleep")) << shape;
+  }
+  // A log cannot tell either.
+  EXPECT_TRUE(is_marked(rows_for_seed(logging, 4), "work_between_calls", "may-sleep"));
+  EXPECT_FALSE(is_marked(rows_for_seed(logging, 1), "nap", "may-sleep"));
+}
+
+TEST(Totals, MarkAWaitThatPollsThroughProbes) {
+  const Json rows = rows_for_seed(with_totals("whole.c", Counter::kTimer), 2);
+  ASSERT_TRUE(is_marked(rows, "main_wait", "probes-dominate")) << rows;
+  const Json wait = named(rows, "main_wait");
+  // It waits for 2 ms or more, at 25 MHz; handlers take less than half of that.
+  const double least = wait["calls"].get<double>() * 25000;
+  EXPECT_LT(wait["total_ticks"], least);
+  EXPECT_GT(wait["total_ticks"].get<double>() + wait["doubted_ticks"].get<double>(), least);
+  EXPECT_ROW(rows, {"name" : "SysTick_work", "uncertain" : []});
+  EXPECT_ROW(rows, {"name" : "main_leaf", "uncertain" : []});
+}
+
+TEST(Totals, MarkAWaitThatAHandlersProbesShorten) {
+  const Json rows = rows_for_seed(with_totals("waiter.c", Counter::kTimer), 0);
+  EXPECT_TRUE(is_marked(rows, "radio_wait", "probes-dominate")) << rows;
+  EXPECT_TRUE(is_marked(rows, "(idle)", "probes-dominate"));
+  EXPECT_ROW(rows, {"name" : "on_tick", "uncertain" : []});
+}
+
+TEST(Totals, MarkWhatMayHoldAHandlerThatNobodyAnnounced) {
+  for (const std::string board : {"mps2-an385", "cortex-a7", "riscv32"}) {
+    SCOPED_TRACE(board);
+    const Json rows = ask(
+        "report", run_firmware(with_totals("unsaid.c", Counter::kScripted, board)))["functions"];
+    const Json filter = named(rows, "filter");
+    EXPECT_EQ(filter["self_ticks"], 300);
+    EXPECT_EQ(filter["max_ticks"] == 100, board == "mps2-an385");
+    EXPECT_EQ(is_marked(rows, "filter", "may-interrupt"), board != "mps2-an385");
+    EXPECT_ROW(rows, {"name" : "compare", "max_ticks" : 7, "uncertain" : []});
+    EXPECT_ROW(rows, {"name" : "Alarm_IRQHandler", "max_ticks" : 500, "uncertain" : []});
+  }
+}
+
+TEST(Totals, HaveEachTasksTimeInNoCallInADumpBeforeTheStop) {
+  const FirmwareRun run = run_script({});
+  // yields() gives the second task 1,000 ticks outside any call.
+  const Report running = report({run.elf, run.directory / "running.bin"});
+  EXPECT_EQ(function(running, "(in no call)").self_ticks, function(running, "yields").calls * 1000);
 }
 
 }  // namespace

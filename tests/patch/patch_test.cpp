@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <map>
 #include <random>
 
 #include "hooks/scenario.h"
@@ -195,6 +196,19 @@ TEST(Patch, CallersOfCountedFunctionsKeepTheirOwnTime) {
         << board;
     EXPECT_LT(profile.events, 8000) << "Each function with locals or six arguments is counted";
     EXPECT_FALSE(contains(profile.json, "count-incomplete"));
+
+    // The tree has each under its real callers, and the sites' rows add up to the function's.
+    EXPECT_THAT(run_tickprof_ok({"export", run.elf, run.log, "--format", "folded", "-o", "-"}).out,
+                testing::Not(testing::ContainsRegex("third;with_six|second;uneven")));
+    std::map<std::string, FunctionRow> sums;
+    for (const FunctionRow& site : report(run, {"--by-call-site"}).functions) {
+      sums[site.name].calls += site.calls;
+      sums[site.name].self_ticks += site.self_ticks;
+    }
+    for (const FunctionRow& whole : profile.functions) {
+      EXPECT_EQ(sums[whole.name].calls, whole.calls) << whole.name;
+      EXPECT_NEAR(sums[whole.name].self_ticks, whole.self_ticks, 2) << whole.name;
+    }
   }
 }
 

@@ -173,15 +173,19 @@ std::string slowest_calls(const Model& model, const ReportRows& rows, const Unit
   return lines.empty() ? "" : "\nThe slowest calls\n" + lines;
 }
 
-std::string legend(const ReportRows& rows) {
+std::string legend(const Model& model, const ReportRows& rows) {
+  bool any_full = false;
   bool any_short = false;
   bool any_unwound = false;
   for (const Row& row : rows.all()) {
     any_short = any_short || rows.profile().is_too_short(*row.stats);
+    any_full = any_full || ((row.doubts | row.share_doubts) & kProbesDominate) != 0;
     any_unwound = any_unwound || row.stats->unwound != 0;
   }
-  const std::string text =
-      any_short ? "~ too short for the probes and the counter to measure well\n" : "";
+  std::string text = any_full && model.recording.has_totals
+                         ? "  Totals have no figures with --raw: record a log to see those\n"
+                         : "";
+  text += any_short ? "~ too short for the probes and the counter to measure well\n" : "";
   return text + (any_unwound ? "! some calls were left without an exit, as by longjmp\n" : "");
 }
 
@@ -205,7 +209,8 @@ void print_report(const Model& model, const ReportRows& rows, const std::string&
   Sheet sheet = sheet_for_people(model, rows);
   sheet.rule = hot_rule(rows);
   print_table(sheet, units);
-  fmt::print("{}{}", legend(rows), rows.options().timing ? slowest_calls(model, rows, units) : "");
+  fmt::print("{}{}", legend(model, rows),
+             rows.options().timing ? slowest_calls(model, rows, units) : "");
 }
 
 }  // namespace tickprof

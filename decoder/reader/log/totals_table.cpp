@@ -1,7 +1,6 @@
 #include "reader/log/totals_table.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include <fmt/core.h>
@@ -27,38 +26,6 @@ void warn_of(const format::TotalsLossRecord& loss, Warnings& warnings) {
   }
 }
 
-/// By the rule of stacks/account.h: the rest of `clock` goes to idle time, or else to the
-/// background.
-void give_back(std::vector<TotalsRow>& rows, std::int64_t clock) {
-  constexpr double kLeastSlack = 0.005;
-  auto left = static_cast<double>(clock);
-  std::uint32_t places = 0;
-  for (const TotalsRow& row : rows) {
-    left -= static_cast<double>(row.self);
-    places |= row.self != 0 ? row.places : 0;
-  }
-  const std::uint32_t fills =
-      (places & format::kInIdleTask) != 0 ? format::kInIdleTask : format::kInMain | format::kInTask;
-  double filled = 0;
-  for (const TotalsRow& row : rows) {
-    filled += (row.places & fills) != 0 ? static_cast<double>(row.self) : 0;
-  }
-  // The table knows neither which task is the least urgent, nor where a function took how long.
-  const bool is_unsure = (places & fills & format::kInTask) != 0 ||
-                         std::ranges::any_of(rows, [&](const TotalsRow& row) {
-                           return (row.places & fills) != 0 && (row.places & ~fills) != 0 &&
-                                  static_cast<double>(row.self) / filled * left >
-                                      kLeastSlack * static_cast<double>(clock);
-                         });
-  for (TotalsRow& row : rows) {
-    if ((row.places & fills) != 0 && left > 0 && filled != 0) {
-      row.returned = std::llround(static_cast<double>(row.self) / filled * left);
-      row.share_doubts =
-          is_unsure && left > kLeastSlack * static_cast<double>(clock) ? kShareUnplaced : Doubts{0};
-    }
-  }
-}
-
 }  // namespace
 
 bool TotalsTable::take(format::RecordKind kind, Words payload) {
@@ -79,6 +46,8 @@ std::vector<TotalsRow> TotalsTable::close(const TimeScale& scale, Recording& rec
     TotalsRow row{record};
     row.places = row.cut >> format::kPlacesShift;
     row.cut -= row.places << format::kPlacesShift;
+    row.traits = row.open >> format::kTraitsShift;
+    row.open -= row.traits << format::kTraitsShift;
     const auto whole_calls = static_cast<std::int64_t>(static_cast<std::uint64_t>(row.total) +
                                                        static_cast<std::uint64_t>(row.inner));
     row.self = reported(row.self);
@@ -94,12 +63,14 @@ std::vector<TotalsRow> TotalsTable::close(const TimeScale& scale, Recording& rec
       static_cast<std::uint64_t>(loss_.outside) + static_cast<std::uint64_t>(loss_.more_outside);
   const auto add = [&](std::uint32_t address, std::int64_t ticks, format::Place place) {
     if (ticks != 0 && !rows.empty()) {
-      rows.push_back({{.address = address, .self = ticks, .total = ticks}, 0, 0, place});
+      rows.push_back({{.address = address, .self = ticks, .total = ticks}, place});
     }
   };
   add(TotalsRow::kNoCall, reported(static_cast<std::int64_t>(outside)), format::kInMain);
   add(TotalsRow::kIdle, reported(loss_.idle_outside), format::kInIdleTask);
-  give_back(rows, reported(loss_.clock));
+  if (!rows.empty()) {
+    rows.back().clock = reported(loss_.clock);
+  }
   recording.lost_events += 2 * (loss_.table_full + loss_.too_deep + loss_.no_stack);
   warn_of(std::exchange(loss_, {}), recording.warnings);
   return rows;

@@ -16,10 +16,12 @@ namespace tickprof {
 struct TotalsRow : format::TotalsRecord {
   static constexpr std::uint32_t kNoCall = 0;
   static constexpr std::uint32_t kIdle = 2;
+  static constexpr format::Ticks kMoreRows = -1;
 
-  format::Ticks returned = 0;  ///< What it gets back of the probes' time, for its share.
-  Doubts share_doubts = 0;
   std::uint32_t places = 0;  ///< No longer in `cut`.
+  std::uint32_t traits = 0;  ///< No longer in `open`.
+  /// In a run's last row: all its time with the probes, or 0 if the log does not say.
+  format::Ticks clock = kMoreRows;
 };
 
 inline std::uint64_t exits_of(const format::TotalsRecord& row) {

@@ -111,6 +111,7 @@ export function figuresOf(profile: Profile, stretch?: Span, chosen?: number): Fi
     only_samples ? self / (samples.count || 1) : account.selfShare(context, label, self);
   const common = commonDoubts(profile, span);
   const [crossing, estimated] = ["calls-cross", "estimated"].map((code) => doubtBit(profile, code));
+  const ofWaits = doubtBit(profile, "probes-dominate") | doubtBit(profile, "may-sleep");
   const doubtsIn = (context: number) => common | (all.contexts[context].doubts & crossing);
 
   const load = loadOf(profile, account, samples);
@@ -124,7 +125,10 @@ export function figuresOf(profile: Profile, stretch?: Span, chosen?: number): Fi
     if (!own) continue;
     own.share += shareOf(purse, purse.self);
     own.doubts |= doubtsIn(purse.context);
-    own.share_doubts = own.self_doubts |= doubtsIn(purse.context);
+    own.self_doubts |= doubtsIn(purse.context);
+    // As for its context, what the whole run says of waits and sleep holds for any stretch.
+    const whole = all.functions[purse.label];
+    own.share_doubts = own.self_doubts | (whole.share_doubts & ~whole.self_doubts & ofWaits);
   }
   for (const { parent, context, label, samples: own, samplesBelow } of tree.nodes) {
     if (parent)

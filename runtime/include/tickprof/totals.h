@@ -12,7 +12,7 @@ extern "C" {
  * open at once, and for calls nested that deep in each. */
 #define TICKPROF_TOTALS_BYTES(functions, contexts, depth) \
   (332 + 64 * (functions) +                               \
-   (contexts) * (36 + 4 * sizeof(void*) + (16 + sizeof(void*)) * ((depth) + 1)))
+   (contexts) * (36 + 4 * sizeof(void*) + (20 + sizeof(void*)) * ((depth) + 1)))
 
 /* Starts a recording that keeps totals instead of events. The table takes what the stacks leave of
  * the buffer, up to 1023 functions. Stop and drain it like any other. Returns false as

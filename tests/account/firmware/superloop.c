@@ -1,12 +1,6 @@
 // A loop that does nine tenths of the work itself, and is open at the start and at the end.
-#include <tickprof/totals.h>
-
 #include "recording.h"
 #include "scripted_counter.h"
-
-#ifdef TOTALS
-#define begin(mode) (void)tickprof_start_totals(buffer, sizeof buffer, 2, 4)
-#endif
 
 static const tickprof_mode mode = MODE;
 

@@ -4,7 +4,6 @@
 #define BUFFER_WORDS 200000
 
 #include <tickprof/task.h>
-#include <tickprof/totals.h>
 
 #include "markers.h"
 #include "recording.h"
@@ -102,11 +101,7 @@ TICKPROF_NO_INSTRUMENT int main(void) {
     tickprof_task_create(&idle, "idle", 0, TICKPROF_TASK_IDLE);
     tickprof_task_switch(&idle);
   }
-#ifdef TOTALS
-  if (!tickprof_start_totals(buffer, TICKPROF_TOTALS_BYTES(32, 6, 4), 6, 4)) board_exit(1);
-#else
   begin(TICKPROF_UNTIL_FULL);
-#endif
   truth_begin();
   BOARD_REGISTER(0xE000E014) = BOARD_CLOCK_HZ / 1000 - 1;
   BOARD_REGISTER(0xE000E010) = 7;

@@ -147,6 +147,7 @@ TICKPROF_NO_INSTRUMENT int main(void) {
   board_print_value("lost calls", tickprof_totals_lost_calls());
   board_print_value("leaf calls", leaf_calls);
   board_print_value("leaf ticks", leaf_ticks);
+  board_write_file("running.bin", buffer, sizeof buffer);
   end();
   board_write_file("buffer.bin", buffer, sizeof buffer);
   while (tickprof_drain(board_write_log, NULL)) {
