@@ -1,5 +1,5 @@
-/* An addition to the firmware's own linker script. Give it to the linker as an input file, in any
-   place, or with a second -T. */
+/* An addition to the firmware's own linker script. Give it to the linker with a second -T, in any
+   place, or as an input file before the libraries. */
 
 /* The probes call the firmware's counter function if any object or library has one. The default
    never takes its name: a weak one would keep the linker from searching libraries, and GNU ld lets a

@@ -5,6 +5,10 @@
 function(_tickprof_read_rules out)
   set(rules "")
   foreach(file IN LISTS ARGN)
+    file(READ "${file}" text)
+    if(text MATCHES "\r[^\r\n]") # file(STRINGS) would join those lines.
+      message(FATAL_ERROR "tickprof: lines of ${file} end in CR alone. Save it with LF or CRLF.")
+    endif()
     file(STRINGS "${file}" lines ENCODING UTF-8 REGEX "^[^\"#]*(#.*)?$")
     list(TRANSFORM lines REPLACE "(^|[ \t])#.*" "")
     list(TRANSFORM lines STRIP)

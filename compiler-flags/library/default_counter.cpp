@@ -1,5 +1,5 @@
-// What tickprof.ld does elsewhere. This is a member of the library on its own, so a linker takes it
-// only if the firmware's objects have no counter function.
+// The counter function of a firmware that has none, for linkers that cannot read tickprof.ld. It is
+// no member of the runtime's library, where it would beat a function in a later library.
 
 #include <tickprof/detail/unit.h>
 

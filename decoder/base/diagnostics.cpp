@@ -47,8 +47,8 @@ constexpr std::array kDiagnostics = std::to_array<Diagnostic>({
      "Only what was traced is counted, and calls that span a gap are left out of min and max."},
     {"etm-overflow", kDoubt, "Use a faster port, trace less code, or let the ETM stall the core."},
     {"events-lost", kDoubt,
-     "To keep more, use a larger buffer, drain a stream more often, or probe fewer functions "
-     "(`tickprof tune`)."},
+     "To keep more, use a larger buffer (for tickprof_begin(), set TICKPROF_BUFFER_BYTES), drain a "
+     "stream more often, or probe fewer functions (`tickprof tune`)."},
     {"events-unmaskable", kDoubt, "Their time counts for the code that they interrupted."},
     {"events-unprivileged", kDoubt,
      "Profile that code in privileged mode, or sample it. On Linux, only the thread that started "

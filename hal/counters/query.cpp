@@ -12,14 +12,9 @@ TICKPROF_NO_INSTRUMENT uint32_t tickprof::counter::query::start() { return kDesc
 
 #include "default.h"
 
-#ifdef TICKPROF_PREBUILT
-// Null unless the linker has taken compiler-flags/library/default_counter.cpp.
-extern "C" __attribute__((weak)) unsigned tickprof_default_counter(void);
-#else
 extern "C" TICKPROF_HOOK unsigned tickprof_default_counter(void) {
   return tickprof::counter::query::read_default();
 }
-#endif
 
 #ifdef TICKPROF_COUNTER_IS_PICO_TIMER
 // For `tickprof check`, which would name the core's counter.

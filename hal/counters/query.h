@@ -12,13 +12,8 @@
 #define TICKPROF_SYSTICK_MAY_STAND_IN 1
 #endif
 
-// The prebuilt runtime has no tickprof.ld, and its default has the function's own name.
-#ifdef TICKPROF_PREBUILT
-#define TICKPROF_COUNTER_FUNCTION QueryAndResetPerformanceCounter
-#else
 #define TICKPROF_COUNTER_FUNCTION QueryAndResetPerformanceCounter_or_default
 extern "C" TICKPROF_NO_INSTRUMENT unsigned TICKPROF_COUNTER_FUNCTION(void);
-#endif
 
 namespace tickprof::counter::query {
 

@@ -100,6 +100,10 @@ TEST_P(CMake, WorksWhereTheCompilerTakesNoPlugins) {
     EXPECT_THAT(one_line(output), HasSubstr("are ignored: init."));
     EXPECT_EQ(without(calls, {"cmsis_intrinsic", "driver_poll"}),
               without(all_kinds(), {"inlined", "driver_poll"}));
+    project.write("left out.txt", "# hot\rinit\r");
+    const std::string body =
+        "firmware(app kinds.c)\ntickprof_instrument(app EXCLUDE_FILE \"left out.txt\")";
+    EXPECT_THAT(one_line(project.configure(body, options).err), HasSubstr("end in CR alone"));
   }
 }
 
@@ -425,22 +429,26 @@ TEST(ArmCompiler, GetsThePrebuiltRuntimeAndProbesAfterLinkingAndNoOptionOfGnuLd)
       shift
       case $word in
         --list=* | --cpu=*) ;;
-        *.a) library=$word ;; # armlink searches it after all objects, wherever it stands
+        *.a) echo "\"$word\"" ;; # armlink searches these after all objects, wherever they stand
         -o | *.o | *.elf) set -- "$@" "$word" ;;
         *) echo "armlink does not know $word" >&2; exit 1 ;;
       esac
-    done
+    done >libraries.rsp
     exec clang)sh" + project.board("FLAGS") +
                     project.board("LINK_FLAGS") + " -T" + project.board("LINKER_SCRIPT") +
-                    R"( "$@" "$library")" + project.board("LIBRARIES"));
+                    R"( "$@" @libraries.rsp)" + project.board("LIBRARIES"));
   project.write("main.c", R"(
     #include "record.h"
     KEPT void step(void) { work(700); }
     void scenario(void) { for (int i = 0; i < 25; ++i) step(); })");
   const std::string body = R"(
     set(CMAKE_C_STANDARD_LIBRARIES "")
-    add_executable(app main.c scripted_counter.c)
-    target_link_libraries(app PRIVATE cpu board tickprof::runtime)
+    add_executable(app main.c)
+    add_library(timer scripted_counter.c)
+    target_link_libraries(timer PRIVATE cpu tickprof::runtime)
+    add_library(drivers INTERFACE)
+    target_link_libraries(drivers INTERFACE timer)
+    target_link_libraries(app PRIVATE cpu board tickprof::runtime drivers)
     tickprof_instrument(app MIN_SIZE 0))";
   const auto in_project = [&](const char* name) { return (project.folder() / name).string(); };
   const Strings options = {
@@ -448,7 +456,8 @@ TEST(ArmCompiler, GetsThePrebuiltRuntimeAndProbesAfterLinkingAndNoOptionOfGnuLd)
       "-DCMAKE_LINKER=" + in_project("armlink"), "-DCMAKE_POLICY_DEFAULT_CMP0123=NEW",
       "-DTICKPROF_COMMAND=" + tickprof_path().string()};
   EXPECT_THAT(project.configure_and_build(body, options), HasSubstr("is ARMClang"));
-  EXPECT_THAT(read_file(project.folder() / "build/build.ninja"), HasSubstr("lib/armv7-m/"));
+  EXPECT_THAT(read_file(project.folder() / "build/libraries.rsp"),
+              testing::EndsWith("lib/armv7-m/iar-keil/for_cmake.a\"\n"));
   const Report result = report(project.run());
   EXPECT_EQ(function(result, "step").calls, 25);
   EXPECT_EQ(function(result, "step").self_ticks, 25 * 700);

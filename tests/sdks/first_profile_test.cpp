@@ -79,6 +79,25 @@ TEST(FirstProfile, LeavesSysTickAloneIfTheFirmwareHasACounter) {
   expect_lengthy(result);
 }
 
+TEST(FirstProfile, ItsWarningsNameTheFix) {
+  const auto warnings_with = [](const std::string& start) {
+    const Path source = scratch_file("main.c", R"(#include <tickprof/tickprof.h>
+      #include "board.h"
+      uint32_t buffer[64];
+      __attribute__((noipa)) void step(void) {}
+      int main(void) {)" + start + R"(;
+        for (int i = 0; i < 2000; ++i) step();
+        tickprof_stop();
+        tickprof_drain_all(board_write_log, 0);
+      })");
+    const FirmwareRun run = build_and_run({.sources = {source}});
+    return run_tickprof_ok({"report", run.elf, run.log}).err;
+  };
+  EXPECT_PRED2(contains, warnings_with("tickprof_start(buffer, sizeof buffer, TICKPROF_RING)"),
+               "Start with tickprof_begin()");
+  EXPECT_PRED2(contains, warnings_with("tickprof_begin(25000000)"), "set TICKPROF_BUFFER_BYTES");
+}
+
 /// Makes main.o, and both the runtime and a counter function as NAME.o and as NAME.a.
 Path make_linker_inputs() {
   Path folder = scratch_dir();
@@ -93,41 +112,88 @@ Path make_linker_inputs() {
     run_ok(command, {.directory = folder});
   };
   compile({"arm-none-eabi-gcc", "-c", "counter.c", "main.c"});
-  compile({"arm-none-eabi-g++", "-r", "-nostdlib", "-fno-exceptions", "-o", "runtime.o",
+  compile({"arm-none-eabi-g++", "-r", "-nostdlib", "-fno-exceptions", "-o", "tickprof.o",
            source_path("runtime/src/core.cpp"), source_path("hal/src/counter.cpp"),
            source_path("hal/src/port.cpp")});
-  for (const std::string name : {"runtime", "counter"}) {
+  for (const std::string name : {"tickprof", "counter"}) {
     run_ok({"ar", "rcs", name + ".a", name + ".o"}, {.directory = folder});
   }
   return folder;
 }
 
+/// The function that the probes call for the time, or else what the linker says.
+std::string counter_linked(const Path& folder, const std::string& linker, const Strings& inputs) {
+  const Firmware firmware{folder / "firmware.elf"};
+  Strings command = {linker, "--gc-sections", "-Tfirmware.ld", "-o", firmware.elf};
+  append(command, inputs);
+  const ProcessResult linked = run(command, {.directory = folder});
+  if (linked.status != 0) return linked.err;
+  const std::string probe = run_ok({"arm-none-eabi-objdump", "-d", firmware.elf,
+                                    "--disassemble=__cyg_profile_func_enter"})
+                                .out;
+  const auto calls = [&](const char* function) {
+    std::ostringstream call;
+    call << "\tbl\t" << std::hex << firmware.symbol(function).address << " <";
+    return contains(probe, call.str());
+  };
+  if (calls("tickprof_default_counter")) return "default";
+  return calls("QueryAndResetPerformanceCounter") ? "own" : "neither";
+}
+
+template <typename Check>
+void in_each_order(Strings inputs, const Check& check) {
+  std::erase(inputs, "");
+  std::ranges::sort(inputs);
+  do {
+    // GNU ld takes from a library only what the inputs before it need.
+    const auto is_runtime = [](const std::string& it) { return it.ends_with("tickprof.a"); };
+    if (std::ranges::find_if(inputs, is_runtime) < std::ranges::find(inputs, "main.o") &&
+        std::ranges::any_of(inputs, is_runtime)) {
+      continue;
+    }
+    for (const std::string linker : {"arm-none-eabi-ld", "ld.lld"}) {
+      SCOPED_TRACE(linker + testing::PrintToString(inputs));
+      check(linker, inputs);
+    }
+  } while (std::ranges::next_permutation(inputs).found);
+}
+
 TEST(CounterFunction, WinsInEveryOrderOfTheLinkersInputs) {
   const Path folder = make_linker_inputs();
-  const Firmware firmware{folder / "firmware.elf"};
-  for (const char* linker : {"arm-none-eabi-ld", "ld.lld"}) {
-    for (const char* runtime : {"runtime.o", "runtime.a"}) {
-      for (const std::string counter : {"counter.o", "counter.a", ""}) {
-        Strings inputs = {source_path("runtime/tickprof.ld"), runtime};
-        if (!counter.empty()) inputs.push_back(counter);
-        std::sort(inputs.begin(), inputs.end());
-        do {
-          Strings command = {linker, "--gc-sections", "-Tfirmware.ld",
-                             "-o",   firmware.elf,    "main.o"};
-          append(command, inputs);
-          run_ok(command, {.directory = folder});
-          const char* winner =
-              counter.empty() ? "tickprof_default_counter" : "QueryAndResetPerformanceCounter";
-          const std::string called = run_ok({"arm-none-eabi-objdump", "-d", firmware.elf,
-                                             "--disassemble=__cyg_profile_func_enter"})
-                                         .out;
-          std::ostringstream call;
-          call << "\tbl\t" << std::hex << firmware.symbol(winner).address << " <";
-          EXPECT_TRUE(contains(called, call.str())) << testing::PrintToString(command);
-        } while (std::next_permutation(inputs.begin(), inputs.end()));
-      }
+  const Path prebuilt = build_path("compiler-flags/library/lib/armv7-m");
+  for (const std::string& runtime :
+       Strings{"tickprof.o", "tickprof.a", prebuilt / "libtickprof.a"}) {
+    for (const std::string counter : {"counter.o", "counter.a", ""}) {
+      in_each_order({"main.o", runtime, counter}, [&](const std::string& linker, Strings inputs) {
+        append(inputs, {"-T", source_path("runtime/tickprof.ld")});
+        EXPECT_EQ(counter_linked(folder, linker, inputs), counter.empty() ? "default" : "own");
+      });
     }
   }
+  in_each_order({"main.o", prebuilt / "libtickprof.a", "counter.a"},
+                [&](const std::string& linker, const Strings& inputs) {
+                  EXPECT_PRED2(contains, counter_linked(folder, linker, inputs), "_or_default");
+                });
+}
+
+TEST(CounterFunction, WinsOrFailsTheLinkWithTheLibraryForIarAndKeil) {
+  const Path folder = make_linker_inputs();
+  const Path prebuilt = build_path("compiler-flags/library/lib/armv7-m/iar-keil");
+  const std::string runtime = prebuilt / "libtickprof.a";
+  const std::string fallback = prebuilt / "default_counter.o";
+  for (const char* counter : {"counter.o", "counter.a"}) {
+    in_each_order({"main.o", runtime, counter},
+                  [&](const std::string& linker, const Strings& inputs) {
+                    const bool is_passed_over = linker != "ld.lld" && inputs.front() == "counter.a";
+                    EXPECT_PRED2(contains, counter_linked(folder, linker, inputs),
+                                 is_passed_over ? "undefined reference to `QueryAndReset" : "own");
+                  });
+  }
+  EXPECT_EQ(counter_linked(folder, "ld.lld", {"main.o", fallback, runtime}), "default");
+  EXPECT_PRED2(contains, counter_linked(folder, "ld.lld", {"main.o", runtime}), "undefined symbol");
+  EXPECT_PRED2(contains,
+               counter_linked(folder, "ld.lld", {"main.o", "counter.o", fallback, runtime}),
+               "duplicate symbol");
 }
 
 }  // namespace

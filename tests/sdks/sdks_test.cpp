@@ -205,6 +205,7 @@ TEST(CubeMx, TheStepsForTheIdeGiveTimes) {
           "-nostartfiles",
           "--specs=nano.specs",
           "-Wl,-Map=blink.map,--gc-sections",
+          "-T" + in_root("runtime/tickprof.ld", source_path()).substr(3),
           "-ltickprof",
           "-L" + in_root("lib/armv7e-m", build_path("compiler-flags/library")),
           "-o",

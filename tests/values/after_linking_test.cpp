@@ -187,14 +187,15 @@ TEST(AfterLinking, CMakeChoosesAgainWithoutCompiling) {
       HasSubstr("AFTER_LINKING"));
 }
 
-Path library(const std::string& profile) {
-  return build_path("compiler-flags/library/lib") / profile / "libtickprof.a";
+Path library(const std::string& profile, const std::string& file = "libtickprof.a") {
+  return build_path("compiler-flags/library/lib") / profile / "iar-keil" / file;
 }
 
 TEST(Library, NeedsOnlyWhatEveryArmCompilerHas) {
   for (const char* profile : {"armv6-m", "armv7-m"}) {
     const Path all = scratch_dir() / "all.o";
-    run_ok({"arm-none-eabi-ld", "-r", "--whole-archive", library(profile), "-o", all});
+    run_ok({"arm-none-eabi-ld", "-r", "--whole-archive", library(profile),
+            library(profile, "default_counter.o"), "-o", all});
     for (const std::string& line : split(run_ok({"arm-none-eabi-nm", "-u", all}).out)) {
       EXPECT_THAT(line, testing::ContainsRegex(" w | U __aeabi_"));
     }
@@ -207,6 +208,8 @@ Firmware link_with(const std::string& profile, FirmwareSpec spec) {
   spec.instrument = false;
   spec.runtime = Runtime::kNone;
   spec.link_flags = {library(profile), "-Wl,--fatal-warnings"};
+  if (spec.counter != Counter::kTimer)
+    spec.link_flags.push_back(library(profile, "default_counter.o"));
   return build_firmware(spec);
 }
 
@@ -232,7 +235,8 @@ TEST(Library, SuitsEachSizeOfEnumsAndWideCharacters) {
   for (const char* flag : {"-fshort-enums", "-fno-short-enums", "-fshort-wchar"}) {
     run_ok({"arm-none-eabi-gcc", "-mcpu=cortex-m55", "-mfloat-abi=hard", flag, "-nostdlib",
             "-Wl,--fatal-warnings", "-I", source_path("runtime/include"), source,
-            library("armv8.1-m.main"), "-o", source.parent_path() / "use.elf"});
+            library("armv8.1-m.main", "default_counter.o"), library("armv8.1-m.main"), "-o",
+            source.parent_path() / "use.elf"});
   }
 }
 
