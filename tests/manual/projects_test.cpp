@@ -87,6 +87,8 @@ TEST_F(Manual, Install) {
 
 TEST_F(Manual, Toolchains) {
   cannot_run(".repl", "Renode is too large for CI; `./dev matrix` uses it");
+  cannot_run("Miscellaneous.DWT", "the same");
+  cannot_run("StartGdbServer", "the same");
 }
 
 TEST_F(Manual, Sdks) {
