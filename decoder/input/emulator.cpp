@@ -166,7 +166,9 @@ std::optional<int> Emulator::run_renode() const {
   std::ofstream file(work() / "job", std::ios::binary);
   for (const auto& [key, value] : job) file << key << '\0' << value << '\0';
   file.close();
-  fs::copy_file(installed_file("run_firmware.py"), work() / "run_firmware.py");
+  for (const char* script : {"run_firmware.py", "platform_text.py"}) {
+    fs::copy_file(installed_file(script), work() / script);
+  }
 
   // Without --console, Renode offers its Monitor to the whole network.
   const std::optional<int> status = run_program(

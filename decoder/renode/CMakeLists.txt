@@ -1,3 +1,5 @@
-# The script lies in the same place relative to the command in the build folder as when installed.
-configure_file(run_firmware.py "${PROJECT_BINARY_DIR}/lib/tickprof/run_firmware.py" COPYONLY)
-install(FILES run_firmware.py DESTINATION lib/tickprof)
+# The scripts lie in the same place relative to the command in the build folder as when installed.
+foreach(script run_firmware.py platform_text.py)
+  configure_file(${script} "${PROJECT_BINARY_DIR}/lib/tickprof/${script}" COPYONLY)
+  install(FILES ${script} DESTINATION lib/tickprof)
+endforeach()

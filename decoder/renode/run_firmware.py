@@ -5,7 +5,7 @@ Renode's Monitor runs this with its IronPython 2.7, so types stand in comments, 
 was started.
 """
 
-import re
+import sys
 
 import clr
 from Antmicro.Renode.Core import EmulationManager
@@ -30,6 +30,9 @@ for extensions in (FileLoaderExtensions, PlatformDescriptionMachineExtensions,
 
 MONITOR = globals()["monitor"]
 FOLDER = MONITOR.GetVariable("$CWD")  # type: str
+sys.path.append(FOLDER)
+import platform_text  # noqa: E402
+
 DWT_ADDRESS = 0xE0001000
 LOG_COMPLETE, REFUSED, TIME_UP = 10, 11, 12  # Renode's own is 0 even after an error.
 
@@ -65,21 +68,18 @@ def copy_offline(path, root, copies):
     if path in copies:
         return copies[path]
     copies[path] = "./%d-%s" % (len(copies), Path.GetFileName(path))
+    folder = Path.GetDirectoryName(path)
 
-    def use_copy(match):
-        # type: (re.Match[str]) -> str
-        used = find_platform(match.group(2), [Path.GetDirectoryName(path), root])
-        return match.group(1) + copy_offline(used, root, copies)
+    def copy_used(name):
+        # type: (str) -> str
+        return copy_offline(find_platform(name, [folder, root]), root, copies)
 
-    text = re.sub(r'(?m)^(\s*using\s+")([^"]+)', use_copy, File.ReadAllText(path))
-    # Renode takes no empty `init`, so the command becomes one that only reads a property.
-    text = re.sub(r"ApplySVD\s+@\w+://[^\s;}]+", "UnhandledAccessBehaviour", text)
-    address = re.search(r'[@"](?:https?|ftp)://[^\s"]+', re.sub(r"(?m)(^|\s)//.*", "", text))
-    if address:
+    try:
+        text = platform_text.offline(File.ReadAllText(path), folder, copy_used)
+    except platform_text.Download as address:
         raise ValueError("%s makes Renode download %s\nDownload that yourself, and name the file "
-                         "in a copy of the platform." % (path, address.group(0)[1:]))
-    origin = "@" + Path.GetDirectoryName(path).replace("\\", "/").replace(" ", "\\ ")
-    File.WriteAllText(here(copies[path]), text.replace("$ORIGIN", origin))
+                         "in a copy of the platform." % (path, address.args[0]))
+    File.WriteAllText(here(copies[path]), text)
     return copies[path]
 
 

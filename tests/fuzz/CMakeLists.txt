@@ -2,13 +2,17 @@
 # whatever else is needed from the ordinary library.
 set(decoder "${PROJECT_SOURCE_DIR}/decoder")
 file(GLOB_RECURSE stages CONFIGURE_DEPENDS "${decoder}/reader/*.cpp" "${decoder}/stacks/*.cpp"
-     "${decoder}/analysis/printf.cpp"
      "${PROJECT_SOURCE_DIR}/compiler-flags/rules/*.cpp")
-foreach(reader IN ITEMS thumb program proofs sites choice)
-  list(APPEND stages "${decoder}/patch/${reader}.cpp")
+foreach(reader IN ITEMS patch/thumb patch/program patch/proofs patch/sites patch/choice patch/flash
+                        analysis/printf analysis/limits analysis/event_pattern analysis/report_file
+                        base/quantity input/gdb_client symbols/operation symbols/patches
+                        symbols/source_marks tune/plan)
+  list(APPEND stages "${decoder}/${reader}.cpp")
 endforeach()
-add_executable(tickprof_fuzzer fuzzer.cpp ${stages})
-target_link_libraries(tickprof_fuzzer PRIVATE tickprof_decoder)
+add_executable(tickprof_fuzzer fuzzer.cpp parsers.cpp platform_text.cpp ${stages})
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(TICKPROF_PYTHON REQUIRED IMPORTED_TARGET python3-embed)
+target_link_libraries(tickprof_fuzzer PRIVATE tickprof_decoder PkgConfig::TICKPROF_PYTHON)
 
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 # The seeds hold the magic numbers, and tracing each comparison would take most of the time.

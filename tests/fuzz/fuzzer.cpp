@@ -6,23 +6,18 @@
 #include <cassert>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
 
 #include "analysis/call_tree.h"
 #include "analysis/data_profile.h"
 #include "analysis/kernel_objects.h"
-#include "analysis/printf.h"
 #include "analysis/profile.h"
 #include "analysis/schedule.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "patch/patch.h"
+#include "parsers.h"
 #include "reader/detect.h"
-#include "rules/policy.h"
 #include "stacks/contexts/core_merger.h"
 #include "stacks/stack_builder.h"
-#include "symbols/patches.h"
 
 namespace tickprof {
 namespace {
@@ -141,71 +136,25 @@ std::optional<std::vector<std::uint64_t>> decode(Bytes input, std::size_t piece,
   return figures;
 }
 
-/// The format's own bytes serve as its values. No conversion may make much of few letters.
-void format_message(std::string_view format) {
-  std::vector<PrintedValue> values(std::min<std::size_t>(format.size() / 4, 12));
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i].is_wide = format[i] % 2 != 0;
-    std::memcpy(&values[i].bits, &format[i], std::min<std::size_t>(format.size() - i, 1 + i % 8));
-  }
-  const std::string text = format_printf(format, values, [](std::uint64_t at) {
-    return at % 2 != 0 ? std::optional<std::string>("%n") : std::nullopt;
-  });
-  assert(text.size() <= format.size() + 1024 * values.size());
-  assert(text.starts_with(format.substr(0, format.find('%'))));
-}
-
-void read_exclusions(std::string_view text) {
-  rules::Policy policy;
-  policy.add_rules(std::string(text));
-  for (const char* symbol : {"uart_init", "_ZN3dsp3FirIfE3runEi", "_ZN12_GLOBAL__N_13VecmlEi"}) {
-    policy.judge({symbol, "Drivers/src/uart.c"});
-  }
-}
-
-/// The input is the code of a firmware. Its patches must be ones that can be taken out again.
-void patch_code(const Input& code) {
-  static const std::string kModel = std::getenv("FUZZ_FIRMWARE");
-  static const symbols::Image kImage(kModel);
-  const std::uint64_t address = kImage.find_section(".fuzzed").value_or(symbols::Range{}).address;
-  const Bytes old = kImage.bytes_at(address);
-  std::string file(std::filesystem::file_size(kModel), '\0');
-  std::ifstream(kModel, std::ios::binary).read(file.data(), std::ssize(file));
-  std::memcpy(&file.at(file.find(text::view(old))), code.data(), std::min(code.size(), old.size()));
-  std::ofstream(kModel + ".in", std::ios::binary) << file;
-  const symbols::Image linked(kModel + ".in");
-  try {
-    patch::patch(linked, {}, kModel + ".out");
-  } catch (const Error& error) {
-    assert(*error.what() != '\0' && !std::ranges::equal(code, old));
-    return;
-  }
-  const symbols::Image probed(kModel + ".out");
-  Input restored(old.size());
-  std::ranges::copy(probed.bytes_at(address).first(old.size()), restored.begin());
-  probed.patches().restore(address, restored);
-  assert(std::ranges::equal(restored, linked.bytes_at(address)));
-}
-
 }  // namespace
 }  // namespace tickprof
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace tickprof;
+  static const std::map<std::string_view, void (*)(std::string_view)> kWithoutEvents = {
+      {"printf", fuzz::format_message},
+      {"exclusions", fuzz::read_exclusions},
+      {"thumb", fuzz::patch_code},
+      {"gdb", fuzz::talk_to_gdb_server},
+      {"ci", fuzz::read_ci_file},
+      {"build", fuzz::read_build_file},
+      {"renode", fuzz::filter_renode_platform}};
+  if (const auto found = kWithoutEvents.find(parser()); found != kWithoutEvents.end()) {
+    found->second(text::view({data, size}));
+    return 0;
+  }
   Input input(data, data + size);
-  if (parser() == "printf") {
-    format_message(text::view(input));
-    return 0;
-  }
-  if (parser() == "exclusions") {
-    read_exclusions(text::view(input));
-    return 0;
-  }
-  if (parser() == "thumb") {
-    if (size != 0) patch_code(input);
-    return 0;
-  }
   if (parser() == "log" || parser() == "dump") reseal(input);
   const auto whole = decode(input, size, true);
   assert(whole == decode(input, 1 + size % 97, false));
