@@ -27,6 +27,7 @@ function warn(problem, rules) {
 }
 
 BEGIN {
+  RS = "\r\n?|\n"
   project = ARGV[1] "/"
   if (ARGV[2] == "source") source = ARGV[3]
   else demangler = ARGV[3]
@@ -37,7 +38,7 @@ BEGIN {
 }
 
 {
-  sub(/^\357\273\277/, ""); sub(/(^|[ \t])#.*/, ""); gsub(/^[ \t]+|[ \t\r]+$/, ""); gsub(/\\/, "/")
+  sub(/^\357\273\277/, ""); sub(/(^|[ \t])#.*/, ""); gsub(/^[ \t]+|[ \t]+$/, ""); gsub(/\\/, "/")
   if ($0 !~ /^[^:]*::/) sub(/[Ff][Ii][Ll][Ee]:[ \t]*(\.+\/|\*\*\/)*/, "file:")
   sub(/\/(\*\*)?$/, "")
   own = NR == FNR ? "" : ", " $0

@@ -9,6 +9,8 @@
 #include <sstream>
 #include <string_view>
 
+#include "rules/lines.h"
+
 namespace tickprof::rules {
 namespace {
 
@@ -159,12 +161,10 @@ std::string Policy::set(const std::string& key, const std::string& encoded) {
 
 std::string Policy::add_rules(std::string text) {
   if (text.find('\0') != kNone) return "1: this is UTF-16 or no text at all; save it as UTF-8";
-  if (text.rfind("\xEF\xBB\xBF", 0) == 0) text.erase(0, 3);
-  const char line_end = text.find('\n') == kNone ? '\r' : '\n';
-  std::istringstream lines(text);
-  std::string line;
-  for (int number = 1; std::getline(lines, line, line_end); ++number) {
-    const std::string fault = add_rule(line.substr(0, line.find('\r')));
+  int number = 0;
+  for (const Line& line : lines_of(text)) {
+    ++number;
+    const std::string fault = add_rule(std::string(line.text));
     if (!fault.empty()) return std::to_string(number) + ": " + fault;
   }
   return "";

@@ -8,7 +8,6 @@
 #include <functional>
 #include <map>
 #include <set>
-#include <sstream>
 #include <unordered_map>
 #include <utility>
 
@@ -16,6 +15,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "input/file_source.h"
+#include "rules/lines.h"
 
 namespace tickprof::tune {
 namespace {
@@ -119,9 +119,9 @@ double shift_of(const ProbeCost& cost, double timed) {
 /// The functions of which the user's lines ask for every call.
 std::vector<std::string> asked_for(const std::string& exclusions) {
   std::vector<std::string> names;
-  std::istringstream lines(exclusions);
-  for (std::string line; std::getline(lines, line);) {
-    const std::string_view rule = text::trim(std::string_view(line).substr(0, line.find(" #")));
+  for (const rules::Line& line : rules::lines_of(exclusions)) {
+    const std::size_t comment = std::min(line.text.find(" #"), line.text.find("\t#"));
+    const std::string_view rule = text::trim(line.text.substr(0, comment));
     if (rule.starts_with('+')) names.emplace_back(text::trim(rule.substr(1)));
   }
   return names;
@@ -249,17 +249,17 @@ std::string exclusion_file(const Plan& plan, const std::string& previous) {
     if (each.method == Method::kTimed) judged.insert(each.rules.begin(), each.rules.end());
   }
   std::string text;
-  std::istringstream lines(previous);
-  for (std::string line; std::getline(lines, line);) {
+  for (const auto& [line, whole] : rules::lines_of(previous)) {
     const std::size_t mark = line.find(kMark);
     const std::size_t sign = line.starts_with('~') ? 1 : 0;
     if (mark == std::string::npos || line.starts_with('#')) {
-      text += line + '\n';
-    } else if (!judged.contains(line.substr(sign, mark - sign))) {
+      text += whole;
+    } else if (!judged.contains(std::string(line.substr(sign, mark - sign)))) {
       // Without samples, a function that an earlier round left out would have no row.
-      text += (sign == 0 && !plan.has_samples ? "~" : "") + line + '\n';
+      text += fmt::format("{}{}\n", sign == 0 && !plan.has_samples ? "~" : "", line);
     }
   }
+  if (!text.empty() && !text.ends_with('\n') && !text.ends_with('\r')) text += '\n';
   if (text.empty()) {
     text = "# For EXCLUDE_FILE. A function after ~ is counted. Your own rules can go here too.\n";
   }

@@ -116,7 +116,7 @@ TEST(MakeAfterLinking, ChoosesAgainWithoutCompiling) {
 
 TEST(MakeWithoutPlugin, FallsBackOnTheListsOfGcc) {
   const MakeProject project("gcc", "kinds.c");
-  project.write("left out.txt", "\xEF\xBB\xBFwith_* # hot\r\nfile:vendor/\r\n+big\r\n");
+  project.write("left out.txt", "\xEF\xBB\xBFwith_* # hot\rfile:vendor/\r\n+big\r\n");
   const ProcessResult result = project.make(
       {"TICKPROF_NO_PLUGIN=1", "TICKPROF_EXCLUDE_FILE=left out.txt", "C_DEFS=-DWITHOUT_PLUGIN"});
   ASSERT_EQ(result.status, 0) << result.err;

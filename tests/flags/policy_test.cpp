@@ -166,7 +166,7 @@ TEST(Policy, KnowsTheSectionsOfCodeInRam) {
 TEST(Policy, ReadsFilesAsEditorsSaveThem) {
   for (const char* text : {"\xEF\xBB\xBF"
                            "f\r\ng\r\n",
-                           "g\rf\r", "# title\n\n \tf\t# why\n", "FILE: main.c"}) {
+                           "g\rf\r", "g\rf\rh\n", "# title\n\n \tf\t# why\n", "FILE: main.c"}) {
     EXPECT_TRUE(excludes(text, "f")) << text;
   }
 }

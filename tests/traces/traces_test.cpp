@@ -281,6 +281,12 @@ TEST(Traces, DamageIsReportedAndNeverFatal) {
   EXPECT_EQ(result.warnings, Strings{"trace-damaged"});
   EXPECT_EQ(function(result, "recursive").calls, 4);
 
+  // What the firmware prints to the same terminal need not end in a newline.
+  std::string mixed;
+  for (const std::string& line : split(log)) mixed += "working." + line + '\n';
+  EXPECT_EQ(run_tickprof_ok({"report", elf, scratch_file("log", mixed)}).out,
+            run_tickprof_ok({"report", elf, traced.log_file}).out);
+
   std::mt19937 random(11);
   for (int round = 0; round < 40; ++round) {
     std::string bytes = read_file(traced.plugin_file);

@@ -111,6 +111,18 @@ TEST(Tune, ASecondRoundKeepsTheUsersRulesAndCountsWhatTheFirstLeftOut) {
   EXPECT_EQ(rules_in(file), (Strings{"uart_*", "~gone", "~hot"}));
 }
 
+TEST(Tune, ReadsTheUsersFileAsThePluginsDo) {
+  for (const std::string text :
+       {"\xEF\xBB\xBF+warm\n", "f\r+warm\r", "+warm\t# mine\n",
+        "+warm\r\n# Left out: caf\xC3\xA9 code.\r\nsort16\r\n~crc32   # counted\r\n"
+        "file:startup.c\r\npublish file:main.c\r\n"}) {
+    const Path file = scratch_file("exclude.txt", text);
+    EXPECT_EQ(tune("3%", file).status, 1) << text;
+    EXPECT_TRUE(read_file(file).starts_with(text + "~hot ")) << read_file(file);
+    EXPECT_FALSE(contains(read_file(file), "~warm")) << text;
+  }
+}
+
 TEST(Tune, KeepsTimingWhatIsAskedForOrRecursive) {
   const FirmwareRun run = build_and_run(spec_of({scratch_file("kept.c", R"(#include "workload.h"
     volatile unsigned v;

@@ -35,10 +35,12 @@ bool is_plainly_other(std::string_view head) {
   const auto find = [&](std::uint32_t word) {
     return head.find({reinterpret_cast<const char*>(&word), sizeof word});
   };
+  // In any encoding of single bytes, and with a terminal's colours.
+  const auto is_text = [](unsigned char each) {
+    return each >= ' ' || (each >= '\t' && each <= '\r') || each == '\x1B';
+  };
   return has_foreign_signature(head) || find(format::kFrameMagic) == 0 ||
-         find(format::kBufferMagic) != head.npos ||
-         std::all_of(head.begin(), head.end(),
-                     [](unsigned char each) { return each >= '\t' && each < 0x7F; });
+         find(format::kBufferMagic) != head.npos || std::ranges::all_of(head, is_text);
 }
 
 }  // namespace

@@ -55,16 +55,22 @@ class QemuLogReader final : public Reader {
 
   void read_line(std::string_view line) {
     line = text::trim(line);
-    if (line.starts_with(kTrace)) {
-      read_trace(line.substr(kTrace.size()));
-    } else if (line.starts_with("Stopped execution of TB chain before")) {
+    // What the firmware has printed may stand before it.
+    const auto says = [&](std::string_view words) {
+      const std::size_t at = line.find(words);
+      if (at != line.npos) line.remove_prefix(at + words.size());
+      return at != line.npos;
+    };
+    if ((line.starts_with(kTrace) || line.find(": 0") != line.npos) && says(kTrace)) {
+      read_trace(line);
+    } else if (says("Stopped execution of TB chain before")) {
       text::take_until(line, "[");
       take_back(text::take_until(line, "]"));
-    } else if (line.starts_with("cpu_io_recompile: rewound")) {
+    } else if (says("cpu_io_recompile: rewound")) {
       take_back(last_word(line));
-    } else if (line.starts_with("Taking exception")) {
+    } else if (says("Taking exception")) {
       excepting_core_ = text::number(last_word(line)).value_or(0) % cores_.size();
-    } else if (line.starts_with("...taking pending")) {
+    } else if (says("...taking pending")) {
       commit(excepting_core_);
       Core& core = cores_[excepting_core_];
       core.usual = Cause::kInstruction;
