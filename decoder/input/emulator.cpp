@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "format/log.h"
 #include "input/file_source.h"
 #include "input/kept_log.h"
@@ -83,6 +84,8 @@ fs::path installed_file(const std::string& name) {
 }
 
 }  // namespace
+
+bool EmulatorOptions::is_for_renode() const { return text::lower(machine).ends_with(".repl"); }
 
 Emulator::Emulator(const symbols::Image& image, EmulatorOptions options)
     : image_(image), options_(std::move(options)) {

@@ -20,7 +20,7 @@ struct EmulatorOptions {
   std::uint64_t icount_shift = 6;
   double seconds = 30;  ///< 0 for no limit.
 
-  bool is_for_renode() const { return machine.ends_with(".repl"); }
+  bool is_for_renode() const;
 };
 
 /// Runs a firmware under QEMU or Renode in a temporary folder, which lasts as long as this object.

@@ -130,6 +130,9 @@ def run(job):
     MONITOR.Parse("mach create")
     machine = MONITOR.Machine
     machine.LoadPlatformDescription(here(copy_offline(platform, root, {})))
+    if not list(machine.SystemBus.GetCPUs()):
+        raise ValueError("%s describes no processor\nIt needs a CPU, or a `using` of a file with "
+                         "one, and lines that end in LF or CRLF." % platform)
     add_cycle_counter(machine)
     keep_uarts(machine, job["uart"])
     machine.SystemBus.LoadELF(job["firmware"])

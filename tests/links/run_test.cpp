@@ -82,7 +82,7 @@ TEST(Run, KeepsRenodeOffTheNetworkAndPassesOnWhatItSays) {
   const Path renode = scratch_file("renode", "#!/bin/sh\necho \"started with $*\"\n");
   std::filesystem::permissions(renode, std::filesystem::perms::owner_all);
   const auto error_with = [&](const Strings& options) {
-    Strings arguments = {"run", elf, "--machine", "chip.repl"};
+    Strings arguments = {"run", elf, "--machine", "CHIP.REPL"};
     append(arguments, options);
     const ProcessResult result = run_tickprof(arguments);
     EXPECT_EQ(result.status, 2);
