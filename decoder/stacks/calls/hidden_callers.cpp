@@ -48,7 +48,6 @@ void HiddenCallers::learn(const CallStack& stack, const Event& stand_in) {
   if (!code_) {
     code_.emplace(*model_.image);
   }
-  watched_.insert(model_.functions[function].address);
   for (const std::string_view callee : code_->direct_callees(model_.functions[function].name)) {
     if (has_probes(*model_.image, *code_, callee)) {
       for (const symbols::Symbol* part : code_->parts(callee)) {

@@ -60,7 +60,7 @@ class HiddenCallers {
   /// The counted functions that each function has been seen to call.
   std::map<FunctionId, std::set<FunctionId>> below_;
   std::set<FunctionId> known_;
-  std::unordered_set<std::uint64_t> watched_;  ///< Their addresses, and those of their callees.
+  std::unordered_set<std::uint64_t> watched_;        ///< The addresses of their callees.
   std::map<std::array<FunctionId, 3>, Path> paths_;  ///< By the arguments of path_to().
   std::map<ContextId, std::vector<Put>> open_;
 };
