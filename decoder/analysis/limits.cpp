@@ -5,12 +5,7 @@
 
 #include <fmt/format.h>
 
-// toml++ 3.3 asserts what bad input such as `[=` makes false, though it then gives the right error.
-// With NDEBUG it would have Clang assume it instead.
-#undef NDEBUG
-#define TOML_ASSERT(condition) static_assert(true)
-#include <toml++/toml.h>
-
+#include "analysis/toml_library.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "input/file_source.h"

@@ -167,6 +167,8 @@ TEST(Assert, NamesWhatIsWrongWithTheFile) {
       {function + "max = '500'", ":3: '500' has no unit"},
       {function + "max = '1,5ms'", ":3: '1,5ms' is not a time"},
       {function + "max = 5ms", "limits.toml:3: "},
+      {function + "max = 5 \u03BCs", "limits.toml:3: "},
+      {"[=", "limits.toml:1: "},
       {"[[Function]]", ":1: `Function` is not a table of limits"},
       {"function = []", ":1: `function` is not a table of limits"},
       {"[[cpu]]\ncontext = 'idle'\nmax = '0.4'", ":3: '0.4' is not a share"},
