@@ -259,6 +259,19 @@ TEST(StackReadings, OfARecordingThatGoesOnComeFromTheTickAndPassNoBudget) {
   EXPECT_THAT(check(run, "[[stack]]\nmax = '99%'").second, HasSubstr("inconclusive"));
 }
 
+TEST(FreeRtos, GivesAStackItsWholeSizeOffCortexM) {
+  const auto worker_with = [](const std::string& version) {
+    return stack_of(memory_of(build_and_run({.sources = {"tests/memory/firmware/task_block.c"},
+                                             .board = "riscv32",
+                                             .definitions = {"VERSION=" + version}})),
+                    "worker");
+  };
+  const Json worker = worker_with("11");
+  EXPECT_EQ(worker["size_bytes"], 400);
+  EXPECT_EQ(worker["peak_bytes"], 300);
+  EXPECT_EQ(worker_with("9")["left_bytes"], 100);
+}
+
 TEST(FreeRtos, NeedsNoLineMore) {
   const char* own = std::getenv("FREERTOS_KERNEL_PATH");
   const Path kernel = source_path(own != nullptr ? own : "build/freertos");

@@ -37,8 +37,6 @@ static inline TICKPROF_NO_INSTRUMENT uint32_t tickprof_freertos_flags(const char
 #define TICKPROF_DETAIL_COUNTER_dwt ~, 1
 #define TICKPROF_DETAIL_COUNTER_pmu ~, 1
 #define TICKPROF_DETAIL_COUNTER_mcycle ~, 1
-#define TICKPROF_DETAIL_SECOND(first, second, ...) second
-#define TICKPROF_DETAIL_PICK(...) TICKPROF_DETAIL_SECOND(__VA_ARGS__)
 #define TICKPROF_DETAIL_LOOK_UP(name) TICKPROF_DETAIL_PICK(TICKPROF_DETAIL_COUNTER_##name, 0, ~)
 #define TICKPROF_DETAIL_KIND(name) TICKPROF_DETAIL_LOOK_UP(name)
 

@@ -6,14 +6,34 @@
 /* What the kernel fills stacks with, if it does, so that its own checks keep working. */
 #define TICKPROF_FREERTOS_FILL 0xA5
 
-/* The kernel keeps no stack's size, so that is found from the frame with which the task will start.
- * `saved` is the task's pxTopOfStack. */
+/* The kernel keeps no stack's size. On Cortex-M that is found from the frame with which the task
+ * will start. Elsewhere frames differ from port to port, and kernels from V10 on can keep the top,
+ * which they round down from the stack's last word. */
+#if !defined(configRECORD_STACK_HIGH_ADDRESS) && \
+    !(defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M')
+#define configRECORD_STACK_HIGH_ADDRESS 1
+#endif
+#define TICKPROF_DETAIL_SECOND(first, second, ...) second
+#define TICKPROF_DETAIL_PICK(...) TICKPROF_DETAIL_SECOND(__VA_ARGS__)
+#if defined(configRECORD_STACK_HIGH_ADDRESS) && configRECORD_STACK_HIGH_ADDRESS == 1
+#define TICKPROF_DETAIL_END_IN_V8(task) ~, (uintptr_t)(task)->pxTopOfStack
+#define TICKPROF_DETAIL_END_IN_V9(task) TICKPROF_DETAIL_END_IN_V8(task)
+#define TICKPROF_DETAIL_END_IN(version, task) TICKPROF_DETAIL_END_IN_V##version(task)
+#define TICKPROF_DETAIL_TRY_END(version, task) TICKPROF_DETAIL_END_IN(version, task)
+#define TICKPROF_DETAIL_STACK_END(task)                                        \
+  TICKPROF_DETAIL_PICK(TICKPROF_DETAIL_TRY_END(tskKERNEL_VERSION_MAJOR, task), \
+                       (uintptr_t)(task)->pxEndOfStack + portBYTE_ALIGNMENT, ~)
+#else
+#define TICKPROF_DETAIL_STACK_END(task) (uintptr_t)(task)->pxTopOfStack
+#endif
+
+/* `saved` is the task's pxTopOfStack, and `end` as much of the stack as is known to be there. */
 static inline TICKPROF_NO_INSTRUMENT void tickprof_freertos_add_stack(const void* task, size_t size,
                                                                       void* lowest,
-                                                                      const volatile void* saved) {
+                                                                      const volatile void* saved,
+                                                                      uintptr_t end) {
   const uintptr_t low = (uintptr_t)lowest;
   uintptr_t frame = (uintptr_t)saved;
-  uintptr_t end = frame;
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
   /* The top is rounded down to 8 bytes from the stack's last word. */
   const uintptr_t above_frame = 8;
@@ -45,8 +65,9 @@ static inline TICKPROF_NO_INSTRUMENT void tickprof_freertos_add_stack(const void
 #if defined(__unix__) || defined(__APPLE__)
 #define TICKPROF_FREERTOS_STACK_CREATED(task) (void)(task)
 #else
-#define TICKPROF_FREERTOS_STACK_CREATED(task) \
-  tickprof_freertos_add_stack(task, sizeof *(task), (task)->pxStack, (task)->pxTopOfStack)
+#define TICKPROF_FREERTOS_STACK_CREATED(task)                                              \
+  tickprof_freertos_add_stack(task, sizeof *(task), (task)->pxStack, (task)->pxTopOfStack, \
+                              TICKPROF_DETAIL_STACK_END(task))
 #endif
 #define TICKPROF_FREERTOS_STACK_DELETED(task) tickprof_stack_remove(task)
 
@@ -55,10 +76,8 @@ static inline TICKPROF_NO_INSTRUMENT void tickprof_freertos_add_stack(const void
  * xWantedSize. */
 #define TICKPROF_DETAIL_OWN_HEAP(...) ~, xWantedSize
 #define TICKPROF_DETAIL_TRY_HEAP(mark) TICKPROF_DETAIL_OWN_HEAP mark
-#define TICKPROF_DETAIL_HEAP_SIZE(first, second, ...) second
-#define TICKPROF_DETAIL_PICK_SIZE(...) TICKPROF_DETAIL_HEAP_SIZE(__VA_ARGS__)
 #define TICKPROF_DETAIL_WANTED(size) \
-  TICKPROF_DETAIL_PICK_SIZE(TICKPROF_DETAIL_TRY_HEAP(heapMINIMUM_BLOCK_SIZE), size, ~)
+  TICKPROF_DETAIL_PICK(TICKPROF_DETAIL_TRY_HEAP(heapMINIMUM_BLOCK_SIZE), size, ~)
 
 #define TICKPROF_FREERTOS_MALLOC(address, size)                                         \
   do {                                                                                  \
