@@ -79,8 +79,10 @@ TEST(WholeFirmware, HasTheSharesAndWaitsThatItHasWithoutProbes) {
       EXPECT_NEAR(wait["elapsed_ticks"].get<double>() / wait["calls"].get<double>() /
                       static_cast<double>(truth.run.value("wait")),
                   1, 0.02);
+      // The background gets back what the handlers' probes took, so their doubt is its shares' too.
+      const Json of_share = has_tasks ? Json::array() : named(contexts, "main")["uncertain"];
       EXPECT_EQ(wait["uncertain"],
-                getters_have_probes ? Json::array({"probes-dominate"}) : Json::array());
+                getters_have_probes ? Json::array({"probes-dominate"}) : of_share);
     }
   }
 }

@@ -3,9 +3,11 @@
 // An input may be refused with an Error. Otherwise its figures must be consistent, and the same
 // however it is cut into pieces.
 
+#include <array>
 #include <cassert>
 #include <cstdlib>
 #include <cstring>
+#include <set>
 
 #include "analysis/call_tree.h"
 #include "analysis/data_profile.h"
@@ -129,10 +131,14 @@ std::optional<std::vector<std::uint64_t>> decode(Bytes input, std::size_t piece,
   }
   std::vector<std::uint64_t> figures{model.recording.events, model.recording.lost_events,
                                      model.raw_ticks, model.overhead_ticks};
-  for (const FunctionStats& each : profile.functions()) {
-    figures.insert(figures.end(), {each.calls, each.self, each.total, each.elapsed,
-                                   each.durations.max(), each.durations.quantile(0.5)});
+  // Whichever observer asks first gives a made-up row its id.
+  std::multiset<std::array<std::uint64_t, 7>> rows;
+  for (FunctionId id = 0; id < profile.functions().size(); ++id) {
+    const FunctionStats& each = profile.functions()[id];
+    rows.insert({std::hash<std::string>{}(model.functions[id].name), each.calls, each.self,
+                 each.total, each.elapsed, each.durations.max(), each.durations.quantile(0.5)});
   }
+  for (const auto& row : rows) figures.insert(figures.end(), row.begin(), row.end());
   return figures;
 }
 

@@ -197,7 +197,10 @@ void Lanes::lose_track(Lane& lane, Doubts doubts) {
 void Lanes::skip_gap(Lane& lane, const Event& gap, std::uint64_t from) {
   lose_track(lane, kEventsLost);
   const Moment start = lane.now;
-  lane.skip(gap.time - std::exchange(lane.time, gap.time));
+  // A damaged position can claim any length, and the clock must not wrap.
+  constexpr std::uint64_t kLatest = std::uint64_t{1} << 62;
+  lane.skip(std::min(gap.time - std::exchange(lane.time, gap.time),
+                     kLatest - std::min(start.raw, kLatest)));
   if (audience_.is_listening()) {
     model_.lost_ticks += lane.now.raw - std::clamp(from, start.raw, lane.now.raw);
     lane.follows_gap = lane.ticks != 0;
