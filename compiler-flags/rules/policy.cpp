@@ -159,7 +159,7 @@ std::string Policy::set(const std::string& key, const std::string& encoded) {
   return "";
 }
 
-std::string Policy::add_rules(std::string text) {
+std::string Policy::add_rules(const std::string& text) {
   if (text.find('\0') != kNone) return "1: this is UTF-16 or no text at all; save it as UTF-8";
   int number = 0;
   for (const Line& line : lines_of(text)) {

@@ -44,7 +44,7 @@ class Policy {
   std::string set(const std::string& key, const std::string& encoded);
 
   /// Takes the text of an exclusion file. Returns "LINE: what is wrong", or "".
-  std::string add_rules(std::string text);
+  std::string add_rules(const std::string& text);
 
   /// The compiler's side leaves out naked functions and those marked no_instrument_function.
   Verdict judge(const Function& function);

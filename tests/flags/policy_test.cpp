@@ -164,9 +164,8 @@ TEST(Policy, KnowsTheSectionsOfCodeInRam) {
 }
 
 TEST(Policy, ReadsFilesAsEditorsSaveThem) {
-  for (const char* text : {"\xEF\xBB\xBF"
-                           "f\r\ng\r\n",
-                           "g\rf\r", "g\rf\rh\n", "# title\n\n \tf\t# why\n", "FILE: main.c"}) {
+  for (const char* text : {"\357\273\277f\r\ng\r\n", "g\rf\r", "g\rf\rh\n",
+                           "# title\n\n \tf\t# why\n", "FILE: main.c"}) {
     EXPECT_TRUE(excludes(text, "f")) << text;
   }
 }
