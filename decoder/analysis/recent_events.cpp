@@ -198,6 +198,8 @@ void RecentEvents::replay(Model& model, Scope scope,
   }
   play(latest_);
   builder.finish();
+  // Nobody has chosen that window, so the counts are those of all that has arrived.
+  model.has_all_time = true;
 }
 
 }  // namespace tickprof

@@ -9,6 +9,7 @@
 #include <gtest/gtest.h>
 
 #include "output/html/page_data.h"
+#include "stacks/counts.h"
 #include "stacks/stack_builder.h"
 
 namespace tickprof {
@@ -59,7 +60,12 @@ TEST(RecentEvents, KeepTheirMomentsAndTasksInBoundedMemory) {
     RecentEvents recent(kept);
     recent.consume(events);
     Seen latest;
+    latest.model.recording.events = 70'000;
+    latest.model.recording.lost_events = 9;
     recent.replay(latest.model, {}, {&latest});
+    // A live page counts all that has arrived.
+    EXPECT_EQ(counts_of(latest.model).events, 70'000);
+    EXPECT_EQ(counts_of(latest.model).lost_events, 9);
     EXPECT_GE(latest.calls.size(), std::min(kept / 2, all.calls.size()));
     ASSERT_LE(latest.calls.size(), kept / 2 + 8192);
     all.calls.erase(all.calls.begin(), all.calls.lower_bound(latest.calls.begin()->first));
