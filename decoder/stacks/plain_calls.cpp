@@ -25,12 +25,16 @@ template <bool kCompensates>
   // In locals, which the loop's stores cannot touch.
   const std::uint32_t entry_here = entry_here_;
   const std::uint32_t exit_here = entry_here + signature({.kind = EventKind::kExit});
-  const std::uint64_t origin = clock.time - clock.now.raw;
+  std::uint64_t origin = clock.time - clock.now.raw;
+  asm("" : "+r"(origin));  // Or its two parts are kept, and subtracted at each event.
   const std::uint64_t lead = clock.now.net - stack.clock_;
+  const std::uint64_t removed_elsewhere = clock.now.raw - clock.now.net - stack.removed_;
   CallStack::Frame* top = stack.top_;
+  // The stack's own sums follow from these two, which spares the loop two registers.
   std::uint64_t raw = clock.now.raw;
-  std::uint64_t own_clock = stack.clock_;
-  std::uint64_t removed = stack.removed_;
+  std::uint64_t net = clock.now.net;
+  const auto own_clock = [&] { return net - lead; };
+  const auto removed = [&] { return raw - net - removed_elsewhere; };
   std::uint64_t left_in = 0;
   Entered* entered = entries_end_;
   Left* left = exits_end_;
@@ -39,8 +43,8 @@ template <bool kCompensates>
     const std::uint64_t ticks = event->time - origin - raw;
     const std::uint64_t taken = running.debt.settle(ticks, event->cost);
     raw += ticks;
-    own_clock += kCompensates ? ticks - taken : ticks;
-    (kCompensates ? removed : left_in) += taken;
+    net += kCompensates ? ticks - taken : ticks;
+    left_in += kCompensates ? 0 : taken;
     ++event;
   };
   // `left` has the start, and `top` is the caller.
@@ -50,7 +54,7 @@ template <bool kCompensates>
     left->is_inner = left->probes_dominate = 0;
     left->total = total;
     left->elapsed = elapsed;
-    left->end_net = own_clock + lead;
+    left->end_net = net;
     own.self += left->self;
     ++own.calls;
     top->in_callees += total;
@@ -77,7 +81,7 @@ template <bool kCompensates>
         break;
       }
       pass_time(*top->slot);
-      const Moment start{raw, own_clock + lead};
+      const Moment start{raw, net};
       entered->function = own.function;
       entered->at.raw = start.raw;
       entered++->at.net = start.net;
@@ -85,11 +89,9 @@ template <bool kCompensates>
         // Most calls make none, and need no frame.
         left->start.raw = start.raw;
         left->start.net = start.net;
-        const std::uint64_t before = own_clock;
-        const std::uint64_t removed_before = removed;
         pass_time(own);
-        left->self = own_clock - before;
-        leave(own, own_clock - before, raw - start.raw, removed - removed_before);
+        const std::uint64_t total = left->self = net - start.net;
+        leave(own, total, raw - start.raw, raw - start.raw - total);
       } else {
         ++own.open;
         CallStack::Frame& frame = *++top;
@@ -97,8 +99,8 @@ template <bool kCompensates>
         frame.plain_address = address;
         frame.start.raw = start.raw;
         frame.start.net = start.net;
-        frame.clock = own_clock;
-        frame.removed = removed;
+        frame.clock = own_clock();
+        frame.removed = removed();
         frame.in_callees = 0;
       }
     } else if (is_plain(*event, exit_here) && event->subject == top->plain_address) {
@@ -106,21 +108,21 @@ template <bool kCompensates>
       CallStack::Slot& own = *frame.slot;
       pass_time(own);
       --own.open;
-      const std::uint64_t total = own_clock - frame.clock;
+      const std::uint64_t total = own_clock() - frame.clock;
       left->start.raw = frame.start.raw;
       left->start.net = frame.start.net;
       left->self = total - frame.in_callees;
-      leave(own, total, raw - frame.start.raw, removed - frame.removed);
+      leave(own, total, raw - frame.start.raw, removed() - frame.removed);
     } else {
       break;
     }
   }
   clock.time = raw + origin;
-  clock.now = {raw, own_clock + lead};
-  clock.probes += left_in + removed - stack.removed_;
+  clock.now = {raw, net};
+  clock.probes += left_in + removed() - stack.removed_;
   stack.top_ = top;
-  stack.clock_ = own_clock;
-  stack.removed_ = removed;
+  stack.clock_ = own_clock();
+  stack.removed_ = removed();
   entries_end_ = entered;
   exits_end_ = left;
   return event;

@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <cstddef>
+#include <cstring>
 
 #include <tickprof/kernel_event.h>
 
@@ -108,18 +110,19 @@ bool is_call_word(std::uint32_t word) {
 std::size_t expand_calls(Words words, const Event& pattern, const TimeScale& scale,
                          std::uint64_t& ticks, Event* out) {
   static_assert(format::kExit == format::kEntry + 1);
-  const std::array<Event, 2> kinds{
-      pattern, {0, 0, 0, pattern.cost, pattern.exception, pattern.core, EventKind::kExit}};
+  constexpr std::uint32_t kEntryBit = 1U << format::kEntry;
   const std::uint64_t page = pattern.subject;
   std::uint64_t now = ticks;
   std::size_t count = 0;
   for (; count < words.size() && is_call_word(words[count]); ++count) {
     const std::uint32_t word = words[count];
-    const std::uint32_t is_exit = ~word >> format::kEntry & 1;
+    const std::uint32_t is_exit = (word & kEntryBit) == 0 ? 1 : 0;
     now += word & format::kDeltaMask;
-    out[count] = kinds[is_exit];
     out[count].time = now;
     out[count].subject = page | (word >> format::kEntry >> is_exit & (format::kPageOffsetMask - 1));
+    // One store, where a copy of the whole would take two.
+    std::memcpy(&out[count].value, &pattern.value, sizeof(Event) - offsetof(Event, value));
+    out[count].kind = is_exit != 0 ? EventKind::kExit : EventKind::kEntry;
   }
   ticks = now;
   if (scale.changes_ticks()) {
