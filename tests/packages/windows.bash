@@ -196,8 +196,12 @@ records_from_a_com_port() {
   ln -sf "$(readlink port)" "$WINEPREFIX/dosdevices/com1"
   windows record COM1 --baud 921600 --until-stop -o received >said 2>&1 &
   await test -e received || { cat said && false; }
-  sleep 2 # Opening a port empties it.
-  cat log >wire
+  # Opening a port empties it, and nothing shows when that is over.
+  for pause in 2 10 30; do
+    sleep "$pause"
+    cat log >wire
+    if timeout 10 tail --pid=$! -f /dev/null; then break; fi
+  done
   wait $! || { cat said && false; }
   cmp log received
   windows record COM77 -o none 2>refusal || true
