@@ -7,6 +7,7 @@
 #include "analysis/shares.h"
 #include "analysis/totals_account.h"
 #include "stacks/plain_calls.h"
+#include "stacks/thresholds.h"
 #include "symbols/patches.h"
 
 namespace tickprof {
@@ -33,7 +34,6 @@ FunctionStats stats_of(const TotalsAccount::Row& row) {
 
 /// A function's share is its part of its context's, so it has its part of the doubt about that.
 Doubts doubts_of_part(const Account& account, ContextId context, std::uint64_t ticks) {
-  constexpr double kLeastSlack = 0.005;
   const auto [least, most] = account.share_range(context);
   const double returned = account.share(context, ticks) - share_of(ticks, account.whole());
   const bool is_slack = (most - least) * share_of(ticks, account.ticks(context)) >= kLeastSlack;

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <utility>
 
+#include "stacks/thresholds.h"
+
 namespace tickprof {
 namespace {
 
@@ -12,9 +14,6 @@ using Row = TotalsAccount::Row;
 
 constexpr std::uint32_t kOutsideInterrupts =
     format::kInMain | format::kInTask | format::kInIdleTask;
-
-/// Of the run: less sleep shows only that a function could sleep, and less work may pass for it.
-constexpr double kLeastSleep = 0.01;
 
 double real(std::int64_t ticks) { return static_cast<double>(ticks); }
 
@@ -68,11 +67,7 @@ std::vector<Row> TotalsAccount::take(const TotalsRow& row) {
   return std::exchange(rows_, {});
 }
 
-/// A doubt that could move a share by less is not worth a mark.
-bool TotalsAccount::matters(double ticks) const {
-  constexpr double kLeastSlack = 0.005;
-  return ticks > kLeastSlack * clock_;
-}
+bool TotalsAccount::matters(double ticks) const { return ticks > kLeastSlack * clock_; }
 
 /// The most that the probes can have taken of the functions that ran there.
 double TotalsAccount::probes_of(std::uint32_t places) const {

@@ -3,13 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "stacks/thresholds.h"
+
 namespace tickprof {
-namespace {
-
-/// A doubt that could move a share by less than this is not worth a mark.
-constexpr double kLeastSlack = 0.005;
-
-}  // namespace
 
 Account::Entry& Account::entry(ContextId context) {
   entries_.resize(std::max<std::size_t>(entries_.size(), context + 1));

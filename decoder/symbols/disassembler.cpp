@@ -9,6 +9,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "symbols/falls_through.h"
 #include "symbols/operation.h"
 #include "symbols/patches.h"
 
@@ -97,11 +98,6 @@ struct Constants {
     return known != before;
   }
 };
-
-bool falls_through(const Instruction& instruction) {
-  return instruction.conditional || instruction.kind == Kind::kOther ||
-         instruction.kind == Kind::kCall || instruction.kind == Kind::kIndirectCall;
-}
 
 /// Constant propagation over a function's control flow: the state before each operation. Code that
 /// no direct branch reaches (a switch's cases, a landing pad) starts with nothing known.

@@ -30,9 +30,6 @@ class Handlers {
   explicit Handlers(const symbols::Image& image);
 
   Kind kind_of(const symbols::Symbol& function);
-  bool may_begin_interrupt(const symbols::Symbol& function) {
-    return kind_of(function).begins != 0;
-  }
 
   // These are about `caller`'s own code and that of its callees, as far as they are not timed.
 

@@ -9,6 +9,7 @@
 #include "stacks/runtime_names.h"
 #include "stacks/waits/instruction_text.h"
 #include "symbols/exception_return.h"
+#include "symbols/falls_through.h"
 
 namespace tickprof {
 namespace {
@@ -178,10 +179,6 @@ MaskFlow::Outcome MaskFlow::follow(const symbols::Symbol& function, MaskStates s
   };
   const auto stays_inside = [&](const Instruction& each) {
     return each.kind == Kind::kBranch && each.target - function.address < function.size;
-  };
-  const auto falls_through = [](const Instruction& each) {
-    return each.conditional || each.kind == Kind::kOther || each.kind == Kind::kCall ||
-           each.kind == Kind::kIndirectCall;
   };
   for (std::size_t at = 1; at < code.size(); ++at) is_root[at] = !falls_through(code[at - 1]);
   for (const Instruction& each : code) {

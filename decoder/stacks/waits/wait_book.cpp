@@ -2,13 +2,12 @@
 
 #include <cmath>
 
+#include "stacks/thresholds.h"
 #include "stacks/waits/wait_code.h"
 
 namespace tickprof {
 namespace {
 
-/// Of the run. Less sleep shows only that a function could sleep.
-constexpr double kLeastSleep = 0.01;
 /// Work that may pass for sleep.
 constexpr double kMostWork = 0.01;
 constexpr double kLeastMissed = 0.0005;

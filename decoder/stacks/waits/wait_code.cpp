@@ -7,6 +7,7 @@
 #include "stacks/runtime_names.h"
 #include "stacks/waits/instruction_text.h"
 #include "stacks/waits/loop_end.h"
+#include "symbols/falls_through.h"
 
 namespace tickprof {
 namespace {
@@ -178,8 +179,7 @@ Indices WaitCode::follow(const symbols::Symbol& function, std::vector<Step>& ste
     const std::size_t at = reached[i];
     Step& step = steps[at];
     const symbols::Instruction& each = step.instruction;
-    bool goes_on = each.conditional || each.kind == Kind::kOther || each.kind == Kind::kCall ||
-                   each.kind == Kind::kIndirectCall;
+    bool goes_on = falls_through(each);
     if (const auto [leaves, callee] = callee_of(each); leaves) {
       // Probes that are added after linking lie in thunks, which come back.
       const bool is_probe = callee == nullptr || is_runtime(callee->name);
