@@ -178,8 +178,14 @@ static inline TICKPROF_NO_INSTRUMENT void tickprof_freertos_end_tick(const char*
 
 /* Before V10.1 the first task starts without traceTASK_SWITCHED_IN, and this is the last hook
  * before it. The kernel's ports for Posix, ARC and ESP32 define that hook themselves, later. */
-#if !defined(__unix__) && !defined(__APPLE__) && !defined(__arc__) && !defined(__XTENSA__) && \
-    !defined(portCONFIGURE_TIMER_FOR_RUN_TIME_STATS) &&                                       \
+#ifdef portCONFIGURE_TIMER_FOR_RUN_TIME_STATS
+#pragma push_macro("portCONFIGURE_TIMER_FOR_RUN_TIME_STATS")
+#undef portCONFIGURE_TIMER_FOR_RUN_TIME_STATS
+#define portCONFIGURE_TIMER_FOR_RUN_TIME_STATS()                    \
+  TICKPROF_DETAIL_RESTORE("portCONFIGURE_TIMER_FOR_RUN_TIME_STATS") \
+  portCONFIGURE_TIMER_FOR_RUN_TIME_STATS();                         \
+  TICKPROF_FREERTOS_SWITCHED_IN()
+#elif !defined(__unix__) && !defined(__APPLE__) && !defined(__arc__) && !defined(__XTENSA__) && \
     !(defined(configGENERATE_RUN_TIME_STATS) && configGENERATE_RUN_TIME_STATS)
 #define portCONFIGURE_TIMER_FOR_RUN_TIME_STATS() TICKPROF_FREERTOS_SWITCHED_IN()
 #endif

@@ -5,6 +5,8 @@
 #include "board.h"
 #include "task.h"
 
+unsigned own_starts;
+
 __attribute__((noinline)) void job(void) {
   for (const uint32_t from = board_timer_read();
        board_timer_read() - from < BOARD_TIMER_HZ / 400;) {
@@ -20,6 +22,7 @@ static void worker(void* unused) {
   tickprof_stop();
   while (tickprof_drain(board_write_log, NULL)) {
   }
+  board_print_value("own_starts", own_starts);
   board_exit(0);
 }
 
