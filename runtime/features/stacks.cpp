@@ -32,8 +32,9 @@ constexpr uint8_t kMainFill = 0xA5;
 struct Slot {
   uint32_t owner;  ///< A task or, for a main stack, its core's number + 1. 0 if the slot is free.
   volatile uint32_t* lowest;
-  uint32_t size;   ///< In bytes.
-  uint32_t left;   ///< In words.
+  uint32_t size;       ///< In bytes.
+  uint32_t left : 31;  ///< In words.
+  uint32_t lacks_top : 1;
   uint16_t slice;  ///< Where the search of tickprof_stacks_tick() goes on.
   uint8_t fill;
   uint8_t serial;
@@ -100,7 +101,8 @@ enum To : uint32_t { kAnnex = 1, kEvents = 2 };
 
 /// Masked. The annex's checksum is made before it is sent, so meanwhile it must not change.
 TICKPROF_NO_INSTRUMENT void tell(const Slot& slot, uint32_t to, uint32_t flags = 0) {
-  const uint32_t words[] = {slot.owner > TICKPROF_CORES ? slot.owner : 0, slot.size, slot.left * 4,
+  flags |= slot.lacks_top ? format::kStackLacksTop : 0;
+  const uint32_t words[] = {slot.owner > TICKPROF_CORES ? slot.owner : 0, slot.size, slot.left * 4U,
                             flags | uint32_t{slot.serial} << format::kStackSerialShift};
   const Share& share = of_this_core(shares);
   const auto index = static_cast<uint32_t>(&slot - table.slots);
@@ -206,6 +208,8 @@ extern "C" TICKPROF_NO_INSTRUMENT void tickprof_detail_follow_stacks(void) {
 extern "C" TICKPROF_NO_INSTRUMENT void tickprof_stack_add(const void* task, void* lowest,
                                                           size_t size, size_t unused,
                                                           uint8_t fill) {
+  const bool lacks_top = size == TICKPROF_STACK_SIZE_UNKNOWN;
+  size = lacks_top ? unused : size;
   const auto start = reinterpret_cast<uintptr_t>(lowest);
   auto* const words = reinterpret_cast<volatile uint32_t*>((start + 3) & ~uintptr_t{3});
   uintptr_t end = start + (unused < size ? unused : size);
@@ -224,6 +228,7 @@ extern "C" TICKPROF_NO_INSTRUMENT void tickprof_stack_add(const void* task, void
     slot->lowest = words;
     slot->size = static_cast<uint32_t>(size);
     slot->left = left;
+    slot->lacks_top = lacks_top;
     slot->slice = 0;
     slot->fill = fill;
     slot->serial = ++table.serial;

@@ -12,7 +12,8 @@ struct StackRecord {
   uint32_t flags;
 };
 
-constexpr uint32_t kStackIsFinal = 1;  ///< Read at the stop, or at the task's deletion.
+constexpr uint32_t kStackIsFinal = 1;   ///< Read at the stop, or at the task's deletion.
+constexpr uint32_t kStackLacksTop = 2;  ///< `size` ends below the task's first frame.
 /// From this bit on, a number that tells apart the tasks that have had one address.
 constexpr unsigned kStackSerialShift = 8;
 

@@ -259,17 +259,38 @@ TEST(StackReadings, OfARecordingThatGoesOnComeFromTheTickAndPassNoBudget) {
   EXPECT_THAT(check(run, "[[stack]]\nmax = '99%'").second, HasSubstr("inconclusive"));
 }
 
+FirmwareRun run_task_block(const Strings& definitions) {
+  return build_and_run({.sources = {"tests/memory/firmware/task_block.c"},
+                        .board = "riscv32",
+                        .definitions = definitions});
+}
+
 TEST(FreeRtos, GivesAStackItsWholeSizeOffCortexM) {
-  const auto worker_with = [](const std::string& version) {
-    return stack_of(memory_of(build_and_run({.sources = {"tests/memory/firmware/task_block.c"},
-                                             .board = "riscv32",
-                                             .definitions = {"VERSION=" + version}})),
-                    "worker");
-  };
-  const Json worker = worker_with("11");
+  const Json worker = stack_of(memory_of(run_task_block({"VERSION=11"})), "worker");
   EXPECT_EQ(worker["size_bytes"], 400);
   EXPECT_EQ(worker["peak_bytes"], 300);
-  EXPECT_EQ(worker_with("9")["left_bytes"], 100);
+  EXPECT_EQ(worker["uncertain"], Json::array());
+}
+
+TEST(FreeRtos, MarksAStackWhoseTopTheKernelDoesNotKeep) {
+  for (const Strings& kernel :
+       {Strings{"VERSION=9"}, {"VERSION=11", "configRECORD_STACK_HIGH_ADDRESS=0"}}) {
+    const FirmwareRun run = run_task_block(kernel);
+    const Json worker = stack_of(memory_of(run), "worker");
+    EXPECT_EQ(worker["left_bytes"], 100);
+    EXPECT_EQ(worker["uncertain"], Json::array({"stack-top-unknown"}));
+    EXPECT_THAT(run_tickprof_ok({"memory", run.elf, run.log}).out,
+                testing::ContainsRegex(R"(worker +264\? +164\? +100 +62.1%\?)"));
+
+    // The true peak is 300 bytes, or 75%.
+    const auto limit = [&](const std::string& bound) {
+      return check(run, "[[stack]]\ncontext = 'worker'\n" + bound);
+    };
+    EXPECT_THAT(limit("max = 200"), testing::Pair(1, HasSubstr("inconclusive")));
+    EXPECT_THAT(limit("max = '70%'"), testing::Pair(1, HasSubstr("inconclusive")));
+    EXPECT_THAT(limit("max = 150"), testing::Pair(1, HasSubstr("fail")));
+    EXPECT_EQ(limit("min_left = 100").first, 0);
+  }
 }
 
 TEST(FreeRtos, NeedsNoLineMore) {

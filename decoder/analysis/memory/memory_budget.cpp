@@ -23,7 +23,7 @@ void measure_stacks(const Model& model, const StackUse& stacks, Verdict& verdict
   for (const StackUse::Row& row : stacks.rows()) {
     if (limit.is_for_all || is_context_called(model.contexts[row.context].name, limit.subject)) {
       worst = worst == nullptr || badness(row) > badness(*worst) ? &row : worst;
-      verdict.doubts |= row.doubts;
+      verdict.doubts |= bound.key == "min_left" ? row.left_doubts() : row.doubts;
       if (row.has_overflowed()) {
         verdict.reason = "the stack was used to its end, so its peak is not known";
       }

@@ -35,6 +35,8 @@ class StackUse : public Observer {
     std::optional<std::uint64_t> probe_bytes;  ///< The most of the peak that can be theirs.
 
     std::uint64_t peak() const { return size - left; }
+    Doubts size_doubts() const { return doubts & kStackTopUnknown; }
+    Doubts left_doubts() const { return doubts & ~kStackTopUnknown; }
     bool has_overflowed() const { return left == 0; }
     bool is_nearly_full() const {
       return static_cast<double>(left) < kSafePart * static_cast<double>(size);

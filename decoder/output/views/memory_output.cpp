@@ -34,10 +34,10 @@ Sheet stacks_sheet(const Model& model, const StackUse& stacks) {
   using R = const StackUse::Row&;
   return SheetOf("stacks", "Stacks, in bytes", stacks.rows())
       .add({"name", "Stack", Sheet::kText}, [&](R row) { return model.contexts[row.context].name; })
-      .add({"size_bytes", "Size"}, &StackUse::Row::size)
+      .add({"size_bytes", "Size"}, &StackUse::Row::size_doubts, &StackUse::Row::size)
       .add({"peak_bytes", "Peak"}, &StackUse::Row::doubts, &StackUse::Row::peak)
-      .add({"left_bytes", "Left"}, &StackUse::Row::doubts, &StackUse::Row::left)
-      .add({"used_share", "Used", Sheet::kShare, 2},
+      .add({"left_bytes", "Left"}, &StackUse::Row::left_doubts, &StackUse::Row::left)
+      .add({"used_share", "Used", Sheet::kShare, 2}, &StackUse::Row::doubts,
            [](R row) { return share_of(row.peak(), row.size); })
       .add({"probe_bytes", "Probes, at most", Sheet::kNumber, 1},
            [](R row) { return cell_of(row.probe_bytes); })

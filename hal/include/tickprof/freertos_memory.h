@@ -57,7 +57,8 @@ static inline TICKPROF_NO_INSTRUMENT void tickprof_freertos_add_stack(const void
   (void)size;
 #endif
   if (frame > low && frame - low < 0x1000000) {
-    tickprof_stack_add(task, lowest, end - low, frame - low, TICKPROF_FREERTOS_FILL);
+    tickprof_stack_add(task, lowest, end != frame ? end - low : TICKPROF_STACK_SIZE_UNKNOWN,
+                       frame - low, TICKPROF_FREERTOS_FILL);
   }
 }
 

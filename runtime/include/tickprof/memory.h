@@ -32,6 +32,9 @@ static inline TICKPROF_NO_INSTRUMENT __attribute__((always_inline)) void tickpro
   TICKPROF_DETAIL_HEAP_CALL(tickprof_heap_free_for, address);
 }
 
+/* As the size of a task's stack: it ends somewhere above its unused bytes. */
+#define TICKPROF_STACK_SIZE_UNKNOWN ((size_t)-1)
+
 /* Follows the stack of a task that has yet to run, or with a null `task` this core's main stack.
  * It grows down from `lowest + size`. The first `unused` bytes hold nothing yet, and are painted
  * with `fill`; of the main stack, only those below the stack pointer. Two cores must not add or
