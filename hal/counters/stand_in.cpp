@@ -100,6 +100,9 @@ TICKPROF_INLINE void count_periods(uintptr_t table) {
   if (handler == reinterpret_cast<uintptr_t>(tickprof_systick_vector)) {
     return;
   }
+  overflows::start();
+  next_handler() = reinterpret_cast<uintptr_t>(no_handler);
+  systick::measure_interrupt(tickprof_systick_vector);
   next_handler() = handler;
   vector(table, kSysTickVector) = reinterpret_cast<uintptr_t>(tickprof_systick_vector);
   asm volatile("dsb" ::: "memory");
@@ -111,7 +114,6 @@ TICKPROF_INLINE void count_periods(uintptr_t table) {
   if (is_unhandled && (at(systick::kControl) & systick::kInterrupt) == 0) {
     next_handler() = reinterpret_cast<uintptr_t>(no_handler);
     at(kSystemPriorities) = at(kSystemPriorities) | kSysTickIsLeastUrgent;
-    overflows::start();
     at(systick::kControl) = at(systick::kControl) | systick::kInterrupt;
   }
   // Or a recording that is shorter than a period would be taken for one that nothing extends.
@@ -138,7 +140,7 @@ TICKPROF_NO_INSTRUMENT void stand_in_if_needed(Beginning& beginning) {
 }
 
 extern "C" TICKPROF_HOOK uintptr_t tickprof_count_systick_period() {
-  overflows::count_period();
+  systick::count_period();
   return next_handler();
 }
 

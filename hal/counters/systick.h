@@ -33,10 +33,30 @@ TICKPROF_INLINE uint32_t phase_of(uint32_t value, uint32_t period) {
 
 TICKPROF_INLINE bool is_pending() { return (at(kInterruptControl) & kSysTickPending) != 0; }
 
+TICKPROF_INLINE uint32_t read_phase() { return phase_of(at(kValue), overflows::own().period); }
+
+/// Returns the ticks of a reading that is not plain.
+uint32_t read_slowly(uint32_t phase);
+
+/// What tickprof_systick_overflow() does.
+void count_period();
+
+/// Times `handler`, which calls count_period(). Interrupts must have been masked since start().
+void measure_interrupt(void (*handler)());
+
 TICKPROF_INLINE uint32_t advance(uint32_t& now) {
-  const uint32_t period = overflows::own().period;
+  overflows::Tally& self = overflows::own();
+  const uint32_t period = self.period;
   const uint32_t phase = phase_of(at(kValue), period);
-  return overflows::advance(now, phase, is_pending() || at(kReload) + 1 != period);
+  uint32_t ticks = phase - self.phase;
+  if (TICKPROF_UNLIKELY(ticks >= self.plain_ticks[is_pending() ? 1 : 0] ||
+                        at(kReload) + 1 != period)) {
+    ticks = read_slowly(phase);
+  } else {
+    self.phase = phase;
+  }
+  now += ticks;
+  return ticks;
 }
 
 TICKPROF_INLINE uint32_t time_of(uint32_t now) { return now; }

@@ -5,6 +5,7 @@
 #include <tickprof/port.h>
 
 #include "../../runtime/format/log.h"
+#include "../../runtime/format/overflow.h"
 
 namespace tickprof::hooks {
 
@@ -47,6 +48,12 @@ void describe_counter(uint32_t descriptor);
 /// For a counter that is being read: logs `ticks` with these format::CounterDoubt bits. Returns the
 /// ticks that are still the caller's to hand on.
 uint32_t doubt_ticks(uint32_t doubts, uint32_t ticks);
+
+/// In this core's recording; 0 if there is none.
+uint32_t blocks_opened();
+
+/// Logs a format::kOverflow, from any context and in any state.
+void note_overflow(const format::OverflowRecord& record);
 
 /// 0 on a core whose unwinding is not noted.
 TICKPROF_INLINE uint32_t stack_pointer() {

@@ -5,3 +5,4 @@
 #include "../counters/common/overflows.cpp"
 #include "../counters/query.cpp"
 #include "../counters/stand_in.cpp"
+#include "../counters/systick.cpp"

@@ -15,6 +15,16 @@ TICKPROF_HOT void hooks::describe_counter(uint32_t descriptor) {
   }
 }
 
+TICKPROF_HOT uint32_t hooks::blocks_opened() {
+  detail::State& s = detail::state();
+  return is_live(s) ? position(s).sequence : 0;
+}
+
+TICKPROF_HOT void hooks::note_overflow(const format::OverflowRecord& record) {
+  const uint32_t words[] = {record.period, record.wrap, record.costs};
+  detail::log_record(format::record_word(format::kOverflow, format::kOverflowWords), words);
+}
+
 TICKPROF_HOT uint32_t hooks::doubt_ticks(uint32_t doubts, uint32_t ticks) {
   detail::State& s = detail::state();
   // Not while probes are being measured, at the start or after a change of the clock.

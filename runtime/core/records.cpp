@@ -2,7 +2,7 @@
 
 namespace tickprof::detail {
 
-TICKPROF_NO_INSTRUMENT void log_record(uint32_t first, const uint32_t* payload) {
+TICKPROF_HOT void log_record(uint32_t first, const uint32_t* payload) {
   if (!may_record()) {
     return;
   }

@@ -38,6 +38,7 @@ constexpr auto kLayouts = std::to_array<Layout>({
     {format::kSampling, EventKind::kSampling, 1, false, false},
     {format::kPace, EventKind::kHeartbeat, 1, false, false},
     {format::kCounterDoubt, EventKind::kDoubt, 1, false, false},
+    {format::kOverflow, EventKind::kHeartbeat, format::kOverflowWords, false, false},
     {format::kNamesDropped, EventKind::kHeartbeat, 0, false, false},
     {format::kDrainBegin, EventKind::kEntry, 0, false, true},
     {format::kDrainEnd, EventKind::kExit, 0, false, true},
@@ -255,6 +256,7 @@ void BlockDecoder::emit(EventKind kind, std::uint64_t subject, std::uint64_t val
       time(), subject, value, kind == EventKind::kEnd ? next_cost_ : 0, kUnknownException,
       core_,  kind};
   counted_.forget_calls();
+  overflows_.forget();
   thunks_.restart(subject);
   watch_.consume({&event, 1});
 }
@@ -287,7 +289,10 @@ void BlockDecoder::move_to(const format::Position& position, std::uint64_t lost)
   }
 }
 
-void BlockDecoder::end() { emit(EventKind::kEnd, 0, 0); }
+void BlockDecoder::end() {
+  next_cost_ += paced_cost(overflows_.take_until(ticks_));
+  emit(EventKind::kEnd, 0, 0);
+}
 
 bool BlockDecoder::end_totals() {
   const auto rows = totals_.close(scale_, recording_);
@@ -304,6 +309,14 @@ void BlockDecoder::describe(format::RecordKind kind, Words payload) {
     kernel_costs_.assign(payload.begin(), payload.begin() + format::kKernelCostWords);
   } else if (!totals_.take(kind, payload) && !counted_.describe(kind, payload)) {
     watch_.describe(core_, kind, payload);
+  }
+}
+
+/// For the events that were made of `calls`, which began at `ticks`.
+void BlockDecoder::charge_overflows(Words calls, std::uint64_t ticks, Event* out) {
+  for (const std::uint32_t word : calls) {
+    ticks += word & format::kDeltaMask;
+    out++->cost += paced_cost(overflows_.take_until(ticks));
   }
 }
 
@@ -328,6 +341,7 @@ std::uint64_t BlockDecoder::decode(Words body) {
   for (std::size_t i = 0; i < body.size(); ++i) {
     const std::uint32_t word = body[i];
     if (is_call_word(word)) {
+      const std::uint64_t start = ticks;
       const std::size_t count = expand_calls(
           body.subspan(i), {0, page, 0, costs_.event, exception, core_}, scale_, ticks, out);
       if ((session_.costs.probes & (format::kSetIfMasked | format::kSetIfUnmasked)) != 0) {
@@ -336,6 +350,9 @@ std::uint64_t BlockDecoder::decode(Words body) {
       out[0].cost = cost;
       cost = costs_.event;
       (count > 1 ? out[1].cost : cost) += extra;
+      if (overflows_.is_due(ticks)) {
+        charge_overflows(body.subspan(i, count), start, out);
+      }
       out += count;
       events += count;
       i += count - 1;
@@ -372,6 +389,7 @@ std::uint64_t BlockDecoder::decode(Words body) {
                     (out == batch_.data() ? costs_.block : 0);
         set_pace(payload[0]);
       }
+      out->cost += paced_cost(overflows_.take_until(ticks));
       const bool is_quick = format::is_quick(word) && !has_moved &&
                             (session_.costs.probes & format::kProbesAreWatched) == 0;
       cost = costs_.event + std::max(extra, is_quick ? 0 : costs_.record);
@@ -436,6 +454,10 @@ bool BlockDecoder::translate(format::RecordKind kind, Words payload, Event& even
   }
   if (kind == format::kRate) {
     set_rate(payload[0]);
+  } else if (kind == format::kOverflow) {
+    event.cost += paced_cost(overflows_.follow({payload[0], payload[1], payload[2]}, ticks_));
+  } else if (kind == format::kCounterDoubt) {
+    overflows_.forget();
   } else if (kind == format::kNamesDropped) {
     recording_.warnings.add("names-dropped",
                             "the target had no room for all names, so some tasks may be shown by "

@@ -8,6 +8,7 @@
 #include "reader/log/counted_records.h"
 #include "reader/log/counter_watch.h"
 #include "reader/log/frame_scanner.h"
+#include "reader/log/overflow_costs.h"
 #include "reader/log/thunk_events.h"
 #include "reader/log/time_scale.h"
 #include "reader/log/totals_table.h"
@@ -50,6 +51,7 @@ class BlockDecoder {
   void scale_costs();
   std::uint32_t cost_after_position() const;
   std::uint32_t scaled_cost(std::uint64_t measured) const;
+  void charge_overflows(Words calls, std::uint64_t ticks, Event* out);
   void describe(format::RecordKind kind, Words payload);
   void emit(EventKind kind, std::uint64_t subject, std::uint64_t value);
   bool translate(format::RecordKind kind, Words payload, Event& event);
@@ -65,6 +67,7 @@ class BlockDecoder {
   TotalsTable totals_;
   CountedRecords counted_{recording_};
   ThunkEvents thunks_;
+  OverflowCosts overflows_;
   std::uint64_t user_rate_ = 0;
   std::uint32_t rate_ = 0;
   std::uint64_t ticks_ = 0;

@@ -22,8 +22,18 @@ TICKPROF_INLINE uint32_t read_phase() {
 }
 
 TICKPROF_INLINE uint32_t advance(uint32_t& now) {
+  overflows::Tally& self = overflows::own();
   const uint32_t phase = read_phase();
-  return overflows::advance(now, phase, timer::has_overflowed());
+  const bool has_overflowed = timer::has_overflowed();  // Only after the phase.
+  uint32_t ticks = phase - self.phase;
+  if (TICKPROF_UNLIKELY(has_overflowed || self.debt != overflows::Debt::kNone ||
+                        phase < self.phase)) {
+    ticks = has_overflowed ? overflows::catch_up() : overflows::pay_debt(phase);
+  } else {
+    self.phase = phase;
+  }
+  now += ticks;
+  return ticks;
 }
 
 TICKPROF_INLINE uint32_t time_of(uint32_t now) { return now; }

@@ -66,7 +66,12 @@ TICKPROF_INLINE void note_wait(Tally& self, uint32_t ticks, uint32_t top, bool w
 
 #ifdef TICKPROF_EXTENDS_SYSTICK
 
+constexpr bool kIsSysTick = true;
 constexpr bool kPeriodFillsDelta = false;
+using Phase = int32_t;
+using systick::read_phase;
+
+TICKPROF_INLINE uint32_t period_of(const Tally& self) { return self.period; }
 
 TICKPROF_INLINE uint32_t unextended_bits(const Tally& self) {
   uint32_t bits = 0;
@@ -78,6 +83,11 @@ TICKPROF_INLINE uint32_t unextended_bits(const Tally& self) {
 
 /// `taken`: SysTick's exception has just been taken, which has cleared its pending state.
 TICKPROF_HOT void update(Tally& self, bool taken = false) {
+  if (static_cast<Phase>(self.phase) < 0) {
+    self.backlog += -self.phase;
+    self.phase = 0;
+  }
+  self.prompt = 0;
   const bool was_pending = self.pending_counted;
   int32_t overflows = taken && !was_pending ? 1 : 0;
   self.pending_counted = self.pending_counted && !taken;
@@ -103,7 +113,7 @@ TICKPROF_HOT void update(Tally& self, bool taken = false) {
     return;
   }
   if (was_pending) {
-    note_wait(self, phase - self.phase + (phase < self.phase ? period : 0), period - 1, true);
+    note_wait(self, ticks_between(self.phase, phase, period), period - 1, true);
   } else if (overflows != 0) {
     note_wait(self, phase, period - 1, false);
   } else if (phase < self.phase && phase != 0 && self.is_served && port::context() == 0) {
@@ -126,7 +136,11 @@ TICKPROF_INLINE void run() {
 
 #else
 
+constexpr bool kIsSysTick = false;
 constexpr bool kPeriodFillsDelta = timer::kBits == 32;
+using Phase = uint32_t;
+
+TICKPROF_INLINE uint32_t period_of(const Tally& /*self*/) { return timer::kTop + 1; }
 
 TICKPROF_HOT void update(Tally& self, bool taken = false) {
   uint32_t phase = counter::read_phase();
@@ -151,26 +165,24 @@ TICKPROF_INLINE void run() { timer::run(true); }
 
 #endif
 
-TICKPROF_INLINE void serve() {
-  Tally& self = own();
-  const port::Mask before = port::mask();
+/// Interrupts must be masked.
+TICKPROF_INLINE void count_overflow(Tally& self) {
   // The first time, catch_up() has to tell the log that the counter is now extended.
   const bool is_routine = self.is_served && self.debt != Debt::kCatchUp;
   self.is_served = true;
   update(self, true);
-  self.debt =
-      is_routine && self.unmatched <= 0 && self.doubts == 0 ? Debt::kBacklog : Debt::kCatchUp;
+  owe(self,
+      is_routine && self.unmatched <= 0 && self.doubts == 0 ? Debt::kBacklog : Debt::kCatchUp);
   // Before a delta could saturate, the time goes into the log; in halves, since it may not fit one.
   if (TICKPROF_UNLIKELY(kPeriodFillsDelta || self.backlog >> 31 != 0)) {
     const uint64_t half = self.backlog / 2;
     self.backlog -= half;
-    self.debt = Debt::kCatchUp;
+    owe(self, Debt::kCatchUp);
     tickprof_heartbeat();
     self.backlog += half;
-    self.debt = Debt::kCatchUp;
+    owe(self, Debt::kCatchUp);
     tickprof_heartbeat();
   }
-  port::unmask(before);
 }
 
 }  // namespace
@@ -186,19 +198,19 @@ TICKPROF_HOT __attribute__((noinline)) uint32_t tickprof::counter::overflows::ca
   }
   const uint32_t ticks = saturate(self.backlog);
   self.backlog = 0;
-  self.debt = self.unmatched > 0 ? Debt::kCatchUp : Debt::kNone;
+  owe(self, self.unmatched > 0 ? Debt::kCatchUp : Debt::kNone);
   return doubts != 0 ? hooks::doubt_ticks(doubts, ticks) : ticks;
 }
 
-// The first probe after each overflow comes here. No calibration sees that, so it is kept short.
+// The first probe after serve() comes here. No calibration sees that, so it is kept short.
 TICKPROF_HOT uint32_t tickprof::counter::overflows::pay_debt(uint32_t phase) {
   Tally& self = own();
-  if (self.debt != Debt::kBacklog || phase < self.phase) {
+  if (self.debt != Debt::kBacklog || static_cast<Phase>(phase) < static_cast<Phase>(self.phase)) {
     return catch_up();
   }
   const uint32_t ticks = static_cast<uint32_t>(self.backlog) + (phase - self.phase);
   self.backlog = 0;
-  self.debt = Debt::kNone;
+  owe(self, Debt::kNone);
   self.phase = phase;
   return ticks;
 }
@@ -211,32 +223,40 @@ TICKPROF_NO_INSTRUMENT uint32_t tickprof::counter::overflows::start() {
   hooks::counter_now() += ticks;  // A meter may be running.
   self.unmatched = 0;
   self.all_doubts = 0;
+  self.told_block = 0;
+#ifdef TICKPROF_COUNTER_IS_SYSTICK
+  systick::measure_interrupt(tickprof_systick_overflow);
+#endif
   port::unmask(before);
   return descriptor(unextended_bits(self));
 }
 
-#ifdef TICKPROF_COUNTER_IS_SYSTICK
-TICKPROF_NO_INSTRUMENT void tickprof_systick_overflow(void) { serve(); }
-#elif defined(TICKPROF_SYSTICK_MAY_STAND_IN)
-// No probe sees this time, so a prompt exception that finds nothing amiss takes a short way.
-TICKPROF_HOT void tickprof::counter::overflows::count_period() {
+// No probe sees this time, so each block is told of it.
+TICKPROF_HOT void tickprof::counter::overflows::serve() {
   Tally& self = own();
   const port::Mask before = port::mask();
-  const uint32_t period = at(systick::kReload) + 1;
-  const bool is_routine = period - at(systick::kValue) < period / 4 && period == self.period &&
-                          self.debt != Debt::kCatchUp && !self.pending_counted &&
-                          self.unmatched == 0 && self.is_served && self.backlog >> 30 == 0;
-  if (is_routine) {
-    self.backlog += period - self.phase;
-    self.phase = 0;
-    self.debt = Debt::kBacklog;
+  const uint32_t entered = read_phase();
+  const bool tells =
+      kIsSysTick || (!kPeriodFillsDelta && hooks::blocks_opened() != self.told_block);
+  count_overflow(self);
+  if (!tells) {
+    port::unmask(before);
+    return;
   }
+  const uint32_t period = period_of(self);
+  const uint32_t ticks = ticks_between(entered, read_phase(), period);
+  const uint32_t wrap = hooks::counter_now() + static_cast<uint32_t>(self.backlog) - self.phase;
+  const uint32_t began = wrap + self.phase - ticks_between(entered, self.phase, period);
+  // This is a timer's routine way, while SysTick's ends before it.
+  const uint32_t costs = kIsSysTick ? format::overflow_costs(self.cost, began)
+                                    : format::overflow_costs(ticks, began + ticks);
+  self.prompt = self.pending_counted ? 0 : period / 4;
   port::unmask(before);
-  if (!is_routine) {
-    serve();
-  }
+  hooks::note_overflow({period, wrap, costs});
+  self.told_block = hooks::blocks_opened();
 }
-#else
+
+#ifndef TICKPROF_EXTENDS_SYSTICK
 TICKPROF_NO_INSTRUMENT void tickprof_timer_overflow(void) { serve(); }
 #endif
 

@@ -13,7 +13,9 @@ namespace tickprof::counter::overflows {
 enum class Debt : uint8_t { kNone, kBacklog, kCatchUp };
 
 struct Tally {
-  uint32_t phase;  ///< Ticks into the period at the last reading.
+  /// Ticks into the period at the last reading. SysTick's is negative if that was in an earlier
+  /// one.
+  uint32_t phase;
   Debt debt;
   /// Overflows that were flagged but that no reading has shown yet; -1 for the reverse. A timer may
   /// raise its flag a tick before or after it wraps.
@@ -22,8 +24,15 @@ struct Tally {
   bool pending_counted;  ///< The interrupt that is pending has been counted.
   uint8_t doubts;        ///< The format::CounterDoubt bits about the backlog.
   uint8_t all_doubts;    ///< Since the start.
-  uint32_t period;       ///< SysTick: that of the last reading.
+  uint32_t told_block;   ///< The hooks::blocks_opened() that has a format::kOverflow.
   uint64_t backlog;      ///< Ticks that have been read, but not yet handed on.
+
+  // For SysTick.
+  uint32_t period;  ///< That of the last reading.
+  /// A reading of fewer ticks needs no closer look: with no interrupt pending, and with one.
+  uint32_t plain_ticks[2];
+  uint32_t prompt;  ///< The next interrupt is routine if it comes this early in its period.
+  uint32_t cost;    ///< The ticks of a routine one.
 };
 
 extern Tally tallies[TICKPROF_CORES];
@@ -39,20 +48,18 @@ uint32_t pay_debt(uint32_t phase);
 /// Returns the descriptor for the log.
 uint32_t start();
 
-/// What tickprof_systick_overflow() does, for stand_in.cpp.
-void count_period();
+/// The work of the overflow interrupt.
+void serve();
 
-/// `phase` must have been read before `has_overflowed`.
-TICKPROF_INLINE uint32_t advance(uint32_t& now, uint32_t phase, bool has_overflowed) {
-  Tally& self = own();
-  uint32_t ticks = phase - self.phase;
-  if (TICKPROF_UNLIKELY(has_overflowed || self.debt != Debt::kNone || phase < self.phase)) {
-    ticks = has_overflowed ? catch_up() : pay_debt(phase);
-  } else {
-    self.phase = phase;
-  }
-  now += ticks;
-  return ticks;
+TICKPROF_INLINE void owe(Tally& self, Debt debt) {
+  self.debt = debt;
+  self.plain_ticks[0] = debt == Debt::kNone ? 1U << 31 : 0;
+  self.plain_ticks[1] = debt == Debt::kNone && self.pending_counted ? self.period / 2 : 0;
+}
+
+/// For two phases that lie less than a period apart.
+TICKPROF_INLINE uint32_t ticks_between(uint32_t first, uint32_t second, uint32_t period) {
+  return second - first + (second < first ? period : 0);
 }
 
 }  // namespace tickprof::counter::overflows
