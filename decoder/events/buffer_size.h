@@ -10,7 +10,7 @@ constexpr bool is_format_1(std::uint32_t head) { return head >> format::kHeadVer
 
 /// By how many words a session with this head is shorter than today's.
 constexpr std::uint32_t session_words_missing(std::uint32_t head) {
-  return is_format_1(head) ? 3 : 0;
+  return is_format_1(head) ? 4 : 0;
 }
 
 /// How much of the target's buffer is in use, with its header.

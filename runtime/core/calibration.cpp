@@ -18,6 +18,19 @@ TICKPROF_INLINE void place(State& s, Subject subject) {
   s.key = key_of(s, port::link_address(reinterpret_cast<void*>(subject)), port::context());
 }
 
+#ifndef TICKPROF_PORT_WRITES_ESCAPES
+/// Any event can be sent the long way. It also writes the Gap word if its counter subtracts
+/// State::now from a register.
+TICKPROF_INLINE void feign_gap(State& s) {
+  s.limit = nullptr;
+  const uint32_t descriptor = s.buffer->session.counter;
+  if ((descriptor >> 8 & 0xFF) == 32 &&
+      (!counter::kCallsOut || (descriptor & format::kCounterIsDefault) != 0)) {
+    s.now -= counter::time_of(format::kDeltaMask + 1) - counter::time_of(0);
+  }
+}
+#endif
+
 TICKPROF_INLINE void time_round(State& s, Subject subject, Meets condition, Timing& sum) {
   const port::Mask before = port::mask();
   position(s).sequence = 0;
@@ -34,7 +47,7 @@ TICKPROF_INLINE void time_round(State& s, Subject subject, Meets condition, Timi
 #ifdef TICKPROF_PORT_WRITES_ESCAPES
     port::feign_gap(s, s.buffer->session.counter);
 #else
-    s.limit = nullptr;
+    feign_gap(s);
 #endif
   }
   subject(reinterpret_cast<void*>(subject));
@@ -53,6 +66,44 @@ TICKPROF_NO_INSTRUMENT __attribute__((noinline)) uint16_t extra_cost(uint32_t ti
   cost = cost < 0 ? 0 : cost;
   return static_cast<uint16_t>(cost > kMost ? kMost : cost);
 }
+
+#if TICKPROF_PROBES == 2 && !defined(TICKPROF_PORT_IS_HOST) && !defined(TICKPROF_PORT)
+
+constexpr unsigned kTurnsLog2 = 3;
+
+// The loop makes them long enough for a coarse counter.
+#define TICKPROF_LOOP_SUBJECT(name, text)                       \
+  TICKPROF_SUBJECT void* name(void* self) {                     \
+    for (uint32_t left = 1U << kTurnsLog2; left != 0; --left) { \
+      asm volatile(text : "+r"(self), "+r"(left)::"cc");        \
+    }                                                           \
+    return self;                                                \
+  }
+
+TICKPROF_LOOP_SUBJECT(empty_loop, "")
+TICKPROF_LOOP_SUBJECT(sixteen_instructions, ".rept 16\n add %0, %0, %0\n .endr")
+#ifdef __arm__
+TICKPROF_LOOP_SUBJECT(thirty_two_words, ".rept 4\n push {r0-r3}\n pop {r0-r3}\n .endr")
+#endif
+
+/// With these the decoder gives a prologue and an epilogue their time.
+TICKPROF_INLINE void calibrate_code(format::Costs& costs) {
+  // extra_cost() gives quarters of a tick a round, which are 1/256 ticks for 1/64 of a round.
+  static_assert(format::kCostFractionBits - format::kExtraCostFractionBits == kTurnsLog2 + 3);
+  const uint32_t empty = whole(time_calls(empty_loop));
+  const uint32_t instructions = whole(time_calls(sixteen_instructions)) - empty;
+  costs.instruction = extra_cost(static_cast<int32_t>(instructions) >> 1);
+#ifdef __arm__
+  const uint32_t words = (whole(time_calls(thirty_two_words)) - empty) * 2 - instructions;
+  costs.word = extra_cost(static_cast<int32_t>(words) >> 3);
+#endif
+}
+
+#else
+
+TICKPROF_INLINE void calibrate_code(format::Costs& /*costs*/) {}
+
+#endif
 
 TICKPROF_HOT void ignore_call(uint32_t /*function*/, format::CallKind /*kind*/,
                               uint32_t /*ticks*/) {}
@@ -111,11 +162,17 @@ TICKPROF_NO_INSTRUMENT void calibrate(State& s) {
   const Timing moved = time_calls(subjects().entry, Meets::kNewPlace);
   costs.where = extra_cost(moved.before - ordinary.before);
   costs.after_where = extra_cost(moved.after - ordinary.after);
-  costs.gap = extra_cost(time_calls(subjects().entry, Meets::kGap).after - ordinary.after);
+  const uint32_t gap = time_calls(subjects().entry, Meets::kGap).after - ordinary.after;
+  costs.gap = extra_cost(gap);
   costs.block = extra_cost(whole(time_calls(subjects().entry, Meets::kNewBlock)) - whole(ordinary));
   costs.record = extra_cost(whole(time_calls(record_subject)) - whole(ordinary));
-  costs.event = (whole(time_calls(subjects().probed)) - whole(time_calls(plain_subject)))
+  const Timing probed = time_calls(subjects().probed);
+  // An emulator's counter can be so fast that even this exit needs a Gap word.
+  const bool has_gap = static_cast<int32_t>(probed.before - ordinary.before) >>
+                       (kRoundsLog2 + format::kDeltaBits) > 0;
+  costs.event = (whole(probed) - (has_gap ? gap : 0) - whole(time_calls(plain_subject)))
                 << (format::kCostFractionBits - kRoundsLog2 - 1);
+  calibrate_code(costs);
   costs.probes = subjects().probes | kMaskBit | (s.sink != nullptr ? format::kProbesAreWatched : 0);
 }
 

@@ -85,6 +85,7 @@ TICKPROF_INLINE uint32_t plan(const Counted& counted, uint32_t caller) {
   const uint32_t now = units_now();
   uint32_t epoch = now >> kEpochLog2;
   int32_t cold = kColdCalls;
+  int32_t growth = 1 << ((counted.flags >> format::kGrowthShift & 7) ^ format::kUsualGrowth);
   if ((counted.flags & Counted::kOnlyWhileShort) != 0) {
     if (const auto length = static_cast<uint16_t>(now - countdown.start);
         length >= counting.long_call) {
@@ -93,6 +94,7 @@ TICKPROF_INLINE uint32_t plan(const Counted& counted, uint32_t caller) {
     }
     epoch = now >> kLoopsEpochLog2;
     cold = kColdLoops;
+    growth = growth < kLoopsGrowth ? growth : kLoopsGrowth;
   }
   const int32_t epochs = static_cast<uint16_t>(epoch - pace.epoch);
   pace.epoch = static_cast<uint16_t>(epoch);
@@ -100,7 +102,6 @@ TICKPROF_INLINE uint32_t plan(const Counted& counted, uint32_t caller) {
   if (TICKPROF_UNLIKELY(epochs > countdown.planned) && heat > 0) {
     heat = epochs < heat ? heat - epochs : 0;
   }
-  const int32_t growth = 1 << ((counted.flags >> format::kGrowthShift & 7) ^ format::kUsualGrowth);
   const int32_t interval = (heat - cold + 1) * growth;
   pace.heat = static_cast<int16_t>(interval < kLongestInterval ? heat + 1 : heat);
   if (interval <= 0 || must_time_all(of_this_core(counting_terms), address_of(counted), caller)) {

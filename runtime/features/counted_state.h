@@ -18,9 +18,10 @@ constexpr int32_t kLongestInterval = 1792;
 constexpr unsigned kEpochLog2 = 13;
 
 // A function with a loop may have long calls, which should not be missed. So it is counted only
-// while timing it costs much: it takes longer to heat, its epochs are shorter, and a long call
-// chills it, the more the longer it was.
+// while timing it costs much: it takes longer to heat, its intervals grow more slowly, its epochs
+// are shorter, and a long call chills it, the more the longer it was.
 constexpr int32_t kColdLoops = 64;
+constexpr int32_t kLoopsGrowth = 2;
 constexpr unsigned kLoopsEpochLog2 = 9;
 constexpr uint32_t kLongCallEvents = 64;
 constexpr unsigned kChillLog2 = 2;

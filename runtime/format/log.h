@@ -89,6 +89,9 @@ struct Costs {
   uint16_t after_where;  ///< An event with both this and `gap` costs the greater.
   uint16_t record;       ///< For one that is not quick.
   uint16_t probes;       ///< Their Probes.
+  // What plain code costs, in 1/256 ticks. Only probes after inlining need it; else it is 0.
+  uint16_t instruction;
+  uint16_t word;  ///< More, for each register that a push or a pop moves.
 };
 
 struct Session {

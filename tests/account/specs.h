@@ -11,11 +11,9 @@ inline FirmwareSpec scripted_firmware(const Path& source, const Strings& definit
           .definitions = definitions};
 }
 
-inline FirmwareSpec after_inlining(FirmwareSpec spec, Strings arguments = {}) {
+inline FirmwareSpec after_inlining(const FirmwareSpec& spec, Strings arguments = {}) {
   arguments.emplace_back("after-inlining");
-  spec.instrument = false;
-  spec.flags = plugin_flags(spec.compiler, arguments);
-  return spec;
+  return with_plugin(spec, arguments);
 }
 
 }  // namespace tickprof::test

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "bench/bench.h"
+#include "flags/plugin_flags.h"
 #include "support/command.h"
 
 namespace tickprof::test {
@@ -28,6 +29,11 @@ ProcessResult time_uftrace(const Path& data) {
   return result;
 }
 
+FirmwareSpec stream_spec(uint64_t events) {
+  return {.sources = {"tests/bench/firmware/call_tree.c", "tests/bench/firmware/stream_tree.c"},
+          .definitions = {"EVENTS=" + std::to_string(events)}};
+}
+
 double peak_mebibytes(uint64_t events) {
   const FirmwareRun run = stream(events);
   const ProcessResult result = time_report(run, events);
@@ -38,10 +44,7 @@ double peak_mebibytes(uint64_t events) {
 }  // namespace
 
 FirmwareRun stream(uint64_t events) {
-  return build_and_run(
-      {.sources = {"tests/bench/firmware/call_tree.c", "tests/bench/firmware/stream_tree.c"},
-       .definitions = {"EVENTS=" + std::to_string(events)}},
-      {.icount_shift = -1, .timeout_seconds = 1200});
+  return build_and_run(stream_spec(events), {.icount_shift = -1, .timeout_seconds = 1200});
 }
 
 ProcessResult fastest_of(int runs, const Strings& command) {
@@ -63,12 +66,11 @@ Path record_with_uftrace(uint64_t events) {
   return folder / "data";
 }
 
-TICKPROF_BENCHMARK(decode, "tickprof report beside uftrace report, on the same calls") {
+namespace {
+
+void compare_with_uftrace(const FirmwareRun& run, const Path& data) {
   // A shared machine's speed swings from second to second, so the two take turns.
   constexpr size_t kPairs = 21;
-  remark("CPU time on 20 million events, the medians of 21 pairs of runs:");
-  const FirmwareRun run = stream(kEvents);
-  const Path data = record_with_uftrace(kEvents);
   ProcessResult ours;
   ProcessResult peer;
   std::vector<double> our_rates;
@@ -82,7 +84,6 @@ TICKPROF_BENCHMARK(decode, "tickprof report beside uftrace report, on the same c
     ratios.push_back(peer.cpu_seconds / ours.cpu_seconds);
   }
   std::filesystem::remove(run.log);
-  std::filesystem::remove_all(data);
   for (std::vector<double>* values : {&our_rates, &peer_rates, &ratios}) {
     std::sort(values->begin(), values->end());
   }
@@ -93,6 +94,20 @@ TICKPROF_BENCHMARK(decode, "tickprof report beside uftrace report, on the same c
   figure("in the best pair", ratios.back(), "times");
   figure("peak memory", static_cast<double>(ours.peak_bytes) / kMebibyte, "MiB", at_most(64));
   figure("peak memory of uftrace", static_cast<double>(peer.peak_bytes) / kMebibyte, "MiB");
+}
+
+}  // namespace
+
+TICKPROF_BENCHMARK(decode, "tickprof report beside uftrace report, on the same calls") {
+  remark("CPU time on 20 million events, the medians of 21 pairs of runs.");
+  const Path data = record_with_uftrace(kEvents);
+  remark("With the same flag as uftrace:");
+  compare_with_uftrace(stream(kEvents), data);
+  remark("After inlining, where prologues are given back:");
+  FirmwareSpec spec = with_plugin(stream_spec(kEvents), {"after-inlining", "min-size=0"});
+  spec.counter = Counter::kInline;
+  compare_with_uftrace(build_and_run(spec, {.timeout_seconds = 1200}), data);
+  std::filesystem::remove_all(data);
 }
 
 TICKPROF_BENCHMARK(decode_memory, "Memory of tickprof report as the log grows") {

@@ -85,17 +85,11 @@ double longest_masked_stretch(const Firmware& firmware, const char* from, const 
   return longest;
 }
 
-FirmwareSpec after_inlining(FirmwareSpec spec) {
-  spec.instrument = false;
-  append(spec.flags, plugin_flags(spec.compiler, {"after-inlining", "min-size=0"}));
-  return spec;
+FirmwareSpec after_inlining(const FirmwareSpec& spec) {
+  return with_plugin(spec, {"after-inlining", "min-size=0"});
 }
 
-FirmwareSpec counting(FirmwareSpec spec) {
-  spec.instrument = false;
-  append(spec.flags, plugin_flags(spec.compiler, {"after-inlining"}));
-  return spec;
-}
+FirmwareSpec counting(const FirmwareSpec& spec) { return with_plugin(spec, {"after-inlining"}); }
 
 /// What the probes add to the same calls without any, so with their call sites.
 double added_cycles(FirmwareSpec spec) {
@@ -204,10 +198,10 @@ TICKPROF_BENCHMARK(hooks, "The recorder's size and latency; GCC -O2, on QEMU") {
     };
     figure("per hook while stopped", instructions_per_event(with(spec, {"STOPPED"})),
            "instructions");
-    const Footprint added = footprint(spec);
+    const Footprint added = footprint(with(spec, {"TICKPROF_PROBES=2"}));
     figure("flash to record and drain", added.flash, "bytes", on_m3(2048));
     figure("RAM besides the buffer", added.ram, "bytes", on_m3(64));
-    print_masking(spec, on_m3(100));
+    print_masking(after_inlining(spec), on_m3(100));
     print_stack("the log", after_inlining(spec), on_m3(48));
     for (const char* feature : {"TRIGGER", "TOTALS", "VALUE"}) {
       print_stack(feature, with(after_inlining(spec), {feature}));

@@ -55,9 +55,7 @@ double bytes_for_kernels(const Firmware& firmware) {
 }  // namespace
 
 TICKPROF_BENCHMARK(kernels, "Tasks' shares, and the analysis of kernel events") {
-  FirmwareSpec spec = small_kernel("PROBED");
-  spec.instrument = false;
-  spec.flags = plugin_flags("gcc", {"after-inlining"});
+  const FirmwareSpec spec = with_plugin(small_kernel("PROBED"), {"after-inlining"});
   const Json rows = ask("contexts", build_and_run(spec))["contexts"];
   double error = 0;
   for (const auto& [thread, share] : true_shares(build_firmware(small_kernel("PLAIN")))) {

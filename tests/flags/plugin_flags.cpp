@@ -28,4 +28,13 @@ Strings plugin_flags(const std::string& compiler, const Strings& arguments) {
   return flags;
 }
 
+FirmwareSpec with_plugin(FirmwareSpec spec, const Strings& arguments) {
+  spec.instrument = false;
+  append(spec.flags, plugin_flags(spec.compiler, arguments));
+  if (std::ranges::count(arguments, "after-inlining") != 0) {
+    spec.definitions.emplace_back("TICKPROF_PROBES=2");
+  }
+  return spec;
+}
+
 }  // namespace tickprof::test

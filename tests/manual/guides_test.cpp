@@ -17,9 +17,7 @@ const std::string kSend = "#define send board_write_log\n";
 FirmwareRun run_example(const std::string& name, FirmwareSpec spec = {}) {
   spec.sources.emplace_back("examples/" + name + "/main.c");
   spec.counter = Counter::kTimer;
-  spec.instrument = false;
-  append(spec.flags, plugin_flags("gcc", {"after-inlining"}));
-  return build_and_run(spec);
+  return build_and_run(with_plugin(spec, {"after-inlining"}));
 }
 
 FirmwareRun run_station(bool is_fixed = false) {

@@ -185,9 +185,7 @@ FirmwareSpec with_freertos(FirmwareSpec spec, const Path& configuration) {
   }
   spec.includes = {configuration, kernel / "include", kernel / "portable/GCC/ARM_CM3"};
   spec.counter = Counter::kTimer;
-  spec.instrument = false;
-  spec.flags = plugin_flags("gcc", {"after-inlining"});
-  return spec;
+  return with_plugin(spec, {"after-inlining"});
 }
 
 void expect_looks_like(const std::string& sample, const std::string& output, Figures figures) {

@@ -63,9 +63,7 @@ struct Build {
     all.sources = {"tests/memory/firmware/" + source};
     all.counter = Counter::kTimer;
     all.instrument = probes == Probes::kEveryCall;
-    if (probes == Probes::kDefault)
-      append(all.flags, plugin_flags(all.compiler, {"after-inlining"}));
-    return all;
+    return probes == Probes::kDefault ? with_plugin(all, {"after-inlining"}) : all;
   }
 
   FirmwareRun run(FirmwareSpec all) const {

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "flags/plugin_flags.h"
 #include "support/json.h"
 #include "support/truth.h"
 
@@ -78,12 +77,6 @@ Accuracy measure_accuracy(const FirmwareSpec& probed, const CallTruth& truth) {
     }
   }
   return accuracy;
-}
-
-FirmwareSpec with_plugin(FirmwareSpec spec, const Strings& arguments) {
-  spec.instrument = false;
-  append(spec.flags, plugin_flags(spec.compiler, arguments));
-  return spec;
 }
 
 std::string tuned_exclusions(const FirmwareRun& run) {

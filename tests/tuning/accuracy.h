@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "flags/plugin_flags.h"
 #include "support/qemu.h"
 #include "tuning/call_truth.h"
 
@@ -26,9 +27,6 @@ struct Accuracy {
 /// Builds, runs and decodes one of bench/workloads. Throws if the probes changed its result, or if
 /// the log is not whole.
 Accuracy measure_accuracy(const FirmwareSpec& probed, const CallTruth& truth);
-
-/// `spec` with probes from the plugin, which gets `arguments`.
-FirmwareSpec with_plugin(FirmwareSpec spec, const Strings& arguments);
 
 /// Runs `tickprof tune --overhead 3%`, and returns the plugin's argument for the file it wrote.
 std::string tuned_exclusions(const FirmwareRun& run);

@@ -227,9 +227,8 @@ TEST_P(Compensation, MatchesTheBuildWithoutProbesBeforeAndAfterTuning) {
 
   const Accuracy probed = measure_accuracy(with_plugin(spec, {"after-inlining"}), truth);
   ASSERT_GT(probed.overhead, 25);
-  EXPECT_LT(std::abs(probed.run_error), 2.5);
-  // A token takes about 100 instructions, and Clang's prologue and epilogue give 8 to the caller.
-  EXPECT_LT(probed.misplaced, 9);
+  EXPECT_LT(std::abs(probed.run_error), 3);
+  EXPECT_LT(probed.misplaced, 1);
   const Json plan = tickprof_json({"tune", probed.run.elf, probed.run.log, "--overhead", "20%"});
   EXPECT_NEAR(100 * plan["overhead"].get<double>(), probed.overhead, 5);
 

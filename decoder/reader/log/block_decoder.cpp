@@ -107,24 +107,39 @@ bool is_call_word(std::uint32_t word) {
 
 /// Turns the calls at the start of `words` into events like `pattern`, whose subject is their page.
 /// Returns how many there were. Entries and exits alternate at random, so it does not branch on
-/// that.
+/// that. `cost` is that of the first, and becomes that of the event after the last.
+template <bool kHasSites>
 std::size_t expand_calls(Words words, const Event& pattern, const TimeScale& scale,
-                         std::uint64_t& ticks, Event* out) {
+                         SiteCosts& sites, std::uint64_t& ticks, std::uint32_t& cost, Event* out) {
   static_assert(format::kExit == format::kEntry + 1);
   constexpr std::uint32_t kEntryBit = 1U << format::kEntry;
   const std::uint64_t page = pattern.subject;
   std::uint64_t now = ticks;
+  const std::int64_t ordinary = pattern.cost;
+  std::int64_t next = cost;
   std::size_t count = 0;
   for (; count < words.size() && is_call_word(words[count]); ++count) {
     const std::uint32_t word = words[count];
     const std::uint32_t is_exit = (word & kEntryBit) == 0 ? 1 : 0;
     now += word & format::kDeltaMask;
     out[count].time = now;
-    out[count].subject = page | (word >> format::kEntry >> is_exit & (format::kPageOffsetMask - 1));
+    const std::uint64_t function =
+        page | (word >> format::kEntry >> is_exit & (format::kPageOffsetMask - 1));
+    out[count].subject = function;
     // One store, where a copy of the whole would take two.
     std::memcpy(&out[count].value, &pattern.value, sizeof(Event) - offsetof(Event, value));
     out[count].kind = is_exit != 0 ? EventKind::kExit : EventKind::kEntry;
+    if constexpr (kHasSites) {
+      const SiteCosts::Line& own = sites.of(function + is_exit);
+      out[count].cost = static_cast<std::uint32_t>(std::max<std::int64_t>(next + own.before, 0));
+      next = ordinary + own.after;
+    }
   }
+  if constexpr (!kHasSites) {
+    out[0].cost = cost;
+    next = ordinary;
+  }
+  cost = static_cast<std::uint32_t>(std::max<std::int64_t>(next, 0));
   ticks = now;
   if (scale.changes_ticks()) {
     for (Event& event : std::span(out, count)) {
@@ -163,8 +178,9 @@ bool describes_run(format::RecordKind kind) {
 
 }  // namespace
 
-BlockDecoder::BlockDecoder(unsigned core, Recording& recording, EventSink& sink)
-    : core_(static_cast<std::uint8_t>(core)), recording_(recording), watch_(sink) {}
+BlockDecoder::BlockDecoder(unsigned core, const symbols::Image* image, Recording& recording,
+                           EventSink& sink)
+    : core_(static_cast<std::uint8_t>(core)), recording_(recording), watch_(sink), sites_(image) {}
 
 void BlockDecoder::set_session(const format::Session& session) {
   session_ = session;
@@ -236,6 +252,10 @@ void BlockDecoder::scale_costs() {
             extra(measured.block),
             extra(measured.record)};
   counted_.rescale(std::ldexp(paced(1U << 16), -16), costs_.event, costs_.record);
+  // Other probes may lie in an inlined copy, which has no prologue.
+  constexpr unsigned kKinds = format::kEveryCall | format::kAfterInlining | format::kAfterLinking;
+  const bool has_plain_sites = (measured.probes & kKinds) == format::kAfterInlining;
+  sites_.set_units(has_plain_sites ? paced(measured.instruction) : 0, paced(measured.word));
   if (pace_ == 0 && (rate_ == 0 || rate_ == recording_.first_rate)) {
     constexpr int kFraction = -static_cast<int>(format::kCostFractionBits);
     recording_.probe_cost = std::ldexp(costs_.event, kFraction);
@@ -342,13 +362,14 @@ std::uint64_t BlockDecoder::decode(Words body) {
     const std::uint32_t word = body[i];
     if (is_call_word(word)) {
       const std::uint64_t start = ticks;
-      const std::size_t count = expand_calls(
-          body.subspan(i), {0, page, 0, costs_.event, exception, core_}, scale_, ticks, out);
+      const std::size_t count =
+          (sites_.is_on() ? expand_calls<true>
+                          : expand_calls<false>)(body.subspan(i),
+                                                 {0, page, 0, costs_.event, exception, core_},
+                                                 scale_, sites_, ticks, cost, out);
       if ((session_.costs.probes & (format::kSetIfMasked | format::kSetIfUnmasked)) != 0) {
         note_masks(body.subspan(i, count), session_.costs.probes, out);
       }
-      out[0].cost = cost;
-      cost = costs_.event;
       (count > 1 ? out[1].cost : cost) += extra;
       if (overflows_.is_due(ticks)) {
         charge_overflows(body.subspan(i, count), start, out);

@@ -9,6 +9,7 @@
 #include "reader/log/counter_watch.h"
 #include "reader/log/frame_scanner.h"
 #include "reader/log/overflow_costs.h"
+#include "reader/log/site_costs.h"
 #include "reader/log/thunk_events.h"
 #include "reader/log/time_scale.h"
 #include "reader/log/totals_table.h"
@@ -18,7 +19,7 @@ namespace tickprof {
 /// Turns the words of one core's blocks into events.
 class BlockDecoder {
  public:
-  BlockDecoder(unsigned core, Recording& recording, EventSink& sink);
+  BlockDecoder(unsigned core, const symbols::Image* image, Recording& recording, EventSink& sink);
 
   /// The rate that the user gave, which replaces the inputs' first one and scales later ones.
   void override_rate(std::uint64_t rate) { user_rate_ = rate; }
@@ -68,6 +69,7 @@ class BlockDecoder {
   CountedRecords counted_{recording_};
   ThunkEvents thunks_;
   OverflowCosts overflows_;
+  SiteCosts sites_;
   std::uint64_t user_rate_ = 0;
   std::uint32_t rate_ = 0;
   std::uint64_t ticks_ = 0;

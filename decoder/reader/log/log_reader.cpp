@@ -35,7 +35,7 @@ LogReader::Core& LogReader::core_of(std::uint32_t head) {
   const unsigned number = head >> format::kHeadCoreShift & (format::kMaxCores - 1);
   if (!cores_[number]) {
     recording_.expect(Source::kLog, options_.path);
-    cores_[number] = std::make_unique<Core>(number, recording_, sink_);
+    cores_[number] = std::make_unique<Core>(number, options_.image, recording_, sink_);
     cores_[number]->decoder.override_rate(options_.rate);
   }
   return *cores_[number];

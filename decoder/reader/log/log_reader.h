@@ -32,8 +32,8 @@ class LogReader : public Reader, public FrameSink {
 
  private:
   struct Core {
-    Core(unsigned number, Recording& recording, EventSink& sink)
-        : decoder(number, recording, sink) {}
+    Core(unsigned number, const symbols::Image* image, Recording& recording, EventSink& sink)
+        : decoder(number, image, recording, sink) {}
 
     BlockDecoder decoder;
     bool has_session = false;

@@ -18,7 +18,7 @@ inline format::Session read_session(Words frame) {
     // Format 1 has three words of costs, then the function that the counter called.
     std::vector<std::uint32_t> words(frame.begin(), frame.end());
     words.insert(words.begin() + 8, 2, 0);
-    words.insert(words.begin() + 7, 0);
+    words.insert(words.begin() + 7, 2, 0);
     session = read_as<format::Session>(words);
     constexpr int kNarrow = format::kCostFractionBits - format::kExtraCostFractionBits;
     session.costs.block = static_cast<std::uint16_t>(

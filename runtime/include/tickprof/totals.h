@@ -11,7 +11,7 @@ extern "C" {
 /* Bytes of buffer for that many functions, for that many tasks and nested interrupts with a call
  * open at once, and for calls nested that deep in each. */
 #define TICKPROF_TOTALS_BYTES(functions, contexts, depth) \
-  (332 + 64 * (functions) +                               \
+  (336 + 64 * (functions) +                               \
    (contexts) * (36 + 4 * sizeof(void*) + (20 + sizeof(void*)) * ((depth) + 1)))
 
 /* Starts a recording that keeps totals instead of events. The table takes what the stacks leave of

@@ -8,12 +8,14 @@ __attribute__((no_instrument_function)) int main(void) { tree_run(EVENTS / kEven
 
 #include "board.h"
 
+#ifndef TICKPROF_COUNTER
 // Uneven like a real clock, and far quicker to emulate.
 unsigned QueryAndResetPerformanceCounter(void) {
   static uint32_t state;
   state = state * 1664525 + 1013904223;
   return 200 + (state >> 24);
 }
+#endif
 
 TICKPROF_NO_INSTRUMENT int main(void) {
   enum { kBatch = 100000 };
