@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "events/task_records.h"
+#include "reader/log/overflow_costs.h"
 #include "stacks/contexts/core_merger.h"
 #include "stacks/sampled_code.h"
 
@@ -110,6 +111,11 @@ void StackBuilder::take_record(Lane& lane, std::span<const Event> events) {
   event.exception = unsaid_.exception_of(lane, event);
   if (event.kind == EventKind::kInterruptLeave) {
     lanes_.change_level(lane, event.exception);
+  }
+  // A wait ends by the clock, so it would have spent that time too.
+  if (event.kind == EventKind::kHeartbeat && event.subject == kAfterOverflow &&
+      !lane.current->empty() && only_waits(lane.current->top())) {
+    event.cost = 0;
   }
   const bool is_reached = window_.reach(lane, event);
   if (!is_reached || event.kind == EventKind::kGap || event.kind == EventKind::kEnd) {
@@ -221,6 +227,15 @@ void StackBuilder::take_record(Lane& lane, std::span<const Event> events) {
   }
 }
 
+WaitCode& StackBuilder::wait_code() {
+  return wait_code_ ? *wait_code_ : wait_code_.emplace(*model_.image);
+}
+
+bool StackBuilder::only_waits(FunctionId function) {
+  const symbols::Symbol* code = model_.functions[function].symbol;
+  return code != nullptr && wait_code().only_waits(*code);
+}
+
 /// Its name comes right after it, and tells whether a task of that address and name has come back.
 void StackBuilder::create_task(Lane& lane, std::span<const Event> events) {
   constexpr std::size_t kLookAhead = 16;
@@ -316,7 +331,7 @@ void StackBuilder::settle(const WaitBook& waits) {
   }
   model_.overhead_ticks = std::min(model_.overhead_ticks, model_.raw_ticks);
   if (model_.image != nullptr) {
-    waits.settle(model_, wait_code_ ? *wait_code_ : wait_code_.emplace(*model_.image));
+    waits.settle(model_, wait_code());
   }
   model_.account.settle(model_.raw_ticks, model_.recording.doubts);
   model_.sampled.settle(model_.account);

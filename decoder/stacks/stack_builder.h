@@ -42,6 +42,8 @@ class StackBuilder : public EventSink {
   void take_sample(Lane& lane, Event sample);
   void take_stand_in(Lane& lane, const Event& event);
   void settle(const WaitBook& waits);
+  WaitCode& wait_code();
+  bool only_waits(FunctionId function);
   void create_task(Lane& lane, std::span<const Event> events);
   void tell_of_memory(const Lane& lane, const Event& event);
   void pass_on(Lane& lane, const Event& event);

@@ -96,9 +96,12 @@ TICKPROF_INLINE uintptr_t writable_vector_table(Beginning& beginning) {
 }
 
 TICKPROF_INLINE void count_periods(uintptr_t table) {
-  const uintptr_t handler = vector(table, kSysTickVector);
+  uintptr_t handler = vector(table, kSysTickVector);
   if (handler == reinterpret_cast<uintptr_t>(tickprof_systick_vector)) {
-    return;
+    handler = next_handler();
+  }
+  for (uintptr_t& each : next_handlers) {
+    each = each != 0 ? each : handler;  // Cores may share a table.
   }
   overflows::start();
   next_handler() = reinterpret_cast<uintptr_t>(no_handler);
@@ -139,16 +142,25 @@ TICKPROF_NO_INSTRUMENT void stand_in_if_needed(Beginning& beginning) {
   }
 }
 
-extern "C" TICKPROF_HOOK uintptr_t tickprof_count_systick_period() {
-  systick::count_period();
+extern "C" TICKPROF_HOOK uintptr_t
+tickprof_count_systick_period([[maybe_unused]] port::Mask before) {
+#ifdef TICKPROF_BASEPRI
+  before = port::mask();
+#endif
+  systick::count_period(before);
   return next_handler();
 }
 
 }  // namespace tickprof::counter
 
-// The next handler finds the stack and lr as the core left them.
+// It masks at once, since probes misread SysTick until the period is counted. The next handler
+// finds the stack and lr as the core left them.
 TICKPROF_HOT __attribute__((naked)) void tickprof_systick_vector() {
   asm volatile(
+#ifndef TICKPROF_BASEPRI
+      "mrs r0, primask\n"
+      "cpsid i\n"
+#endif
       "push {r0, lr}\n"
       "bl tickprof_count_systick_period\n"
       "pop {r1, r2}\n"

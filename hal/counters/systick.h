@@ -38,8 +38,8 @@ TICKPROF_INLINE uint32_t read_phase() { return phase_of(at(kValue), overflows::o
 /// Returns the ticks of a reading that is not plain.
 uint32_t read_slowly(uint32_t phase);
 
-/// What tickprof_systick_overflow() does.
-void count_period();
+/// What tickprof_systick_overflow() does once it has masked interrupts. It restores the mask.
+void count_period(uint32_t before);
 
 /// Times `handler`, which calls count_period(). Interrupts must have been masked since start().
 void measure_interrupt(void (*handler)());

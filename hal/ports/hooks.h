@@ -52,6 +52,9 @@ uint32_t doubt_ticks(uint32_t doubts, uint32_t ticks);
 /// In this core's recording; 0 if there is none.
 uint32_t blocks_opened();
 
+/// That of this core's last entry or exit, if the recorder still knows; else 0.
+uint32_t last_exception();
+
 /// Logs a format::kOverflow, from any context and in any state.
 void note_overflow(const format::OverflowRecord& record);
 

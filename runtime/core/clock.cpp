@@ -20,6 +20,12 @@ TICKPROF_HOT uint32_t hooks::blocks_opened() {
   return is_live(s) ? position(s).sequence : 0;
 }
 
+TICKPROF_HOT uint32_t hooks::last_exception() {
+  const detail::State& s = detail::state();
+  const uint32_t context = (s.key ^ key_of(s, 0, 0)) >> kKeyContextShift;
+  return is_live(s) && context <= format::kDeltaMask ? context : 0;
+}
+
 TICKPROF_HOT void hooks::note_overflow(const format::OverflowRecord& record) {
   const uint32_t words[] = {record.period, record.wrap, record.costs};
   detail::log_record(format::record_word(format::kOverflow, format::kOverflowWords), words);

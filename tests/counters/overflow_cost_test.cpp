@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "counters/configurations.h"
-#include "support/command.h"
+#include "support/json.h"
 
 namespace tickprof::test {
 namespace {
@@ -61,6 +61,52 @@ INSTANTIATE_TEST_SUITE_P(
         Case{"SysTick", kSharedSysTick, 3, 13},
         Case{"Timer", dual_timer("timer_extended", 16), 0, 25, 65536}),
     testing::PrintToStringParamName());
+
+constexpr double kTicksPerInstruction = 1.6;
+
+FirmwareRun run_ticking(const Strings& definitions, const QemuOptions& options = {}) {
+  return build_and_run(
+      {.sources = {"tests/counters/firmware/ticking.c"}, .definitions = definitions}, options);
+}
+
+TEST(StandIn, LeavesAWaitItsLength) {
+  const FunctionRow wait = function(report(run_ticking({"WAITS"})), "wait");
+  EXPECT_NEAR(wait.max_ticks, 20 * 25000, 400);
+}
+
+TEST(StandIn, LosesNoTimeWhenTheFirmwareTakesSysTickOver) {
+  const FunctionRow work = function(report(run_ticking({"TAKES_OVER"})), "set_up_and_work");
+  EXPECT_NEAR(work.total_ticks, 100'000 * kTicksPerInstruction, 600);
+}
+
+TEST(StandIn, FillsNoBufferOnSysTicksSlowClock) {
+  const FirmwareRun run = run_ticking({"SLOW_CLOCK"}, {.icount_shift = 3});
+  EXPECT_EQ(function(report(run), "work").calls, 2);
+  EXPECT_LT(read_file(run.log).size(), 400);
+}
+
+TEST(StandIn, TakesNothingOutOfAHandlerThatItHadToWaitFor) {
+  const Report result = report(run_ticking(
+      {"FIRST_ALARM=1500", "ALARM_PERIOD=25003", "ALARMS=500", "TICKPROF_BUFFER_BYTES=32000"}));
+  const FunctionRow handler = function(result, "Alarm_IRQHandler");
+  EXPECT_EQ(result.warnings, Strings{});
+  EXPECT_GE(handler.min_ticks, 600 * kTicksPerInstruction);
+  EXPECT_LE(handler.max_ticks, 660 * kTicksPerInstruction);
+}
+
+TEST(SysTickCounter, DoubtsAnUrgentHandlerThatComesBeforeThePeriodIsCounted) {
+  for (const Strings& counter : {Strings{}, {"TICKPROF_COUNTER=systick"}}) {
+    Strings definitions = {"FIRST_ALARM=300", "ALARM_PERIOD=75001", "ALARMS=500",
+                           "TICKPROF_BUFFER_BYTES=32000"};
+    append(definitions, counter);
+    const FirmwareRun run = run_ticking(definitions);
+    const std::string entry = "entry:Alarm_IRQHandler";
+    const Json period =
+        tickprof_json({"latency", run.elf, run.log, "--start", entry, "--end", entry});
+    EXPECT_EQ(period["latency"]["median_ticks"], 75001);
+    EXPECT_EQ(period["latency"]["uncertain"], Json::array({"counter-lapped"}));
+  }
+}
 
 }  // namespace
 }  // namespace tickprof::test

@@ -27,6 +27,14 @@ TEST(TwoCores, EachKeepsItsOwnBufferAndClock) {
   }
 }
 
+TEST(TwoCores, KeepTheirTicksWhenSysTickStandsInThroughASharedTable) {
+  const FirmwareRun run =
+      build_and_run({.sources = {"tests/counters/firmware/shared_table.c"},
+                     .board = "mps2-an521",
+                     .definitions = {"TICKPROF_CORES=2", "TICKPROF_CORE_ID_ADDRESS=0x5001F000"}});
+  EXPECT_GE(run.value("ticks"), 10);
+}
+
 TEST(Basepri, UrgentInterruptsAreNotDelayedAndTheirEventsAreCounted) {
   const FirmwareRun run = build_and_run(
       {.sources = {"tests/counters/firmware/basepri.c"}, .definitions = {"TICKPROF_BASEPRI=64"}});

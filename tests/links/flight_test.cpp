@@ -48,7 +48,7 @@ TEST(FlightRecorder, SurvivesAWatchdogAtEveryInstructionAndIgnoresGarbage) {
   size_t runs = 0;
   for (const std::string& frame : frames_of(read_file(run.log))) {
     if ((word_at(frame, 1) >> 16 & 0xF) == 3) {
-      const uint32_t events = word_at(frame, 15);
+      const uint32_t events = word_at(frame, 16);
       ASSERT_TRUE(events == before || events == before + 1)
           << "run " << runs << ": " << events << " after " << before;
       before = events;

@@ -193,7 +193,8 @@ TEST(Forms, AnInputWithoutALogSaysSo) {
     return result.err;
   };
   EXPECT_TRUE(contains(error(intel_hex(std::string(999, 'x'), "0")), "not a tickprof log"));
-  std::string garbled = split(sample.run.out)[0];
+  const Strings lines = split(sample.run.out);
+  std::string garbled = lines[0] + "\n" + lines[1];
   garbled[30] = garbled[30] == 'A' ? 'B' : 'A';
   EXPECT_TRUE(contains(error(garbled), "no part of it is whole"));
 }

@@ -276,9 +276,8 @@ void BlockDecoder::emit(EventKind kind, std::uint64_t subject, std::uint64_t val
       time(), subject, value, kind == EventKind::kEnd ? next_cost_ : 0, kUnknownException,
       core_,  kind};
   counted_.forget_calls();
-  overflows_.forget();
   thunks_.restart(subject);
-  watch_.consume({&event, 1});
+  watch_.consume(overflows_.rewrite({&event, 1}));
 }
 
 /// Since format 2, a position is taken inside the probe that opens its block.
@@ -309,10 +308,7 @@ void BlockDecoder::move_to(const format::Position& position, std::uint64_t lost)
   }
 }
 
-void BlockDecoder::end() {
-  next_cost_ += paced_cost(overflows_.take_until(ticks_));
-  emit(EventKind::kEnd, 0, 0);
-}
+void BlockDecoder::end() { emit(EventKind::kEnd, 0, 0); }
 
 bool BlockDecoder::end_totals() {
   const auto rows = totals_.close(scale_, recording_);
@@ -329,14 +325,6 @@ void BlockDecoder::describe(format::RecordKind kind, Words payload) {
     kernel_costs_.assign(payload.begin(), payload.begin() + format::kKernelCostWords);
   } else if (!totals_.take(kind, payload) && !counted_.describe(kind, payload)) {
     watch_.describe(core_, kind, payload);
-  }
-}
-
-/// For the events that were made of `calls`, which began at `ticks`.
-void BlockDecoder::charge_overflows(Words calls, std::uint64_t ticks, Event* out) {
-  for (const std::uint32_t word : calls) {
-    ticks += word & format::kDeltaMask;
-    out++->cost += paced_cost(overflows_.take_until(ticks));
   }
 }
 
@@ -361,7 +349,6 @@ std::uint64_t BlockDecoder::decode(Words body) {
   for (std::size_t i = 0; i < body.size(); ++i) {
     const std::uint32_t word = body[i];
     if (is_call_word(word)) {
-      const std::uint64_t start = ticks;
       const std::size_t count =
           (sites_.is_on() ? expand_calls<true>
                           : expand_calls<false>)(body.subspan(i),
@@ -371,9 +358,6 @@ std::uint64_t BlockDecoder::decode(Words body) {
         note_masks(body.subspan(i, count), session_.costs.probes, out);
       }
       (count > 1 ? out[1].cost : cost) += extra;
-      if (overflows_.is_due(ticks)) {
-        charge_overflows(body.subspan(i, count), start, out);
-      }
       out += count;
       events += count;
       i += count - 1;
@@ -410,7 +394,6 @@ std::uint64_t BlockDecoder::decode(Words body) {
                     (out == batch_.data() ? costs_.block : 0);
         set_pace(payload[0]);
       }
-      out->cost += paced_cost(overflows_.take_until(ticks));
       const bool is_quick = format::is_quick(word) && !has_moved &&
                             (session_.costs.probes & format::kProbesAreWatched) == 0;
       cost = costs_.event + std::max(extra, is_quick ? 0 : costs_.record);
@@ -438,10 +421,11 @@ std::uint64_t BlockDecoder::decode(Words body) {
   if (recording_.patches != nullptr) {
     charge_values({batch_.data(), out}, costs_.event);
   }
-  const std::span<const Event> batch = counted_.rewrite({batch_.data(), out});
-  watch_.consume(recording_.patches != nullptr
-                     ? thunks_.rewrite(*recording_.patches, counted_.costs_for_thunks(), batch)
-                     : batch);
+  std::span<const Event> batch = counted_.rewrite({batch_.data(), out});
+  if (recording_.patches != nullptr) {
+    batch = thunks_.rewrite(*recording_.patches, counted_.costs_for_thunks(), batch);
+  }
+  watch_.consume(overflows_.rewrite(batch));
   return events;
 }
 
@@ -475,10 +459,6 @@ bool BlockDecoder::translate(format::RecordKind kind, Words payload, Event& even
   }
   if (kind == format::kRate) {
     set_rate(payload[0]);
-  } else if (kind == format::kOverflow) {
-    event.cost += paced_cost(overflows_.follow({payload[0], payload[1], payload[2]}, ticks_));
-  } else if (kind == format::kCounterDoubt) {
-    overflows_.forget();
   } else if (kind == format::kNamesDropped) {
     recording_.warnings.add("names-dropped",
                             "the target had no room for all names, so some tasks may be shown by "
@@ -499,6 +479,8 @@ bool BlockDecoder::translate(format::RecordKind kind, Words payload, Event& even
     event.kind = (payload[1] & format::kPlanOfResult) != 0 ? EventKind::kResult : event.kind;
     event.subject &= ~std::uint64_t{1};
     event.value = recording_.payloads.add(payload);
+  } else if (kind == format::kOverflow) {
+    overflows_.take({payload[0], payload[1], payload[2]}, ticks_, scale_, event);
   } else if (is_call(event.kind)) {
     recording_.function_names.try_emplace(kDrainAddress, "(drain)");
     event.subject = kDrainAddress;

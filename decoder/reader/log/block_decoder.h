@@ -52,7 +52,6 @@ class BlockDecoder {
   void scale_costs();
   std::uint32_t cost_after_position() const;
   std::uint32_t scaled_cost(std::uint64_t measured) const;
-  void charge_overflows(Words calls, std::uint64_t ticks, Event* out);
   void describe(format::RecordKind kind, Words payload);
   void emit(EventKind kind, std::uint64_t subject, std::uint64_t value);
   bool translate(format::RecordKind kind, Words payload, Event& event);

@@ -1,49 +1,47 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <span>
+#include <vector>
 
+#include "events/event.h"
 #include "format/overflow.h"
+#include "reader/log/time_scale.h"
 
 namespace tickprof {
 
-/// Finds the interrupts that extend one core's counter. Times are the counter's own ticks, and
-/// costs 1/256 of them.
+/// As the subject of a kHeartbeat: since the event before, the counter's overflow interrupt has run
+/// and nothing else.
+constexpr std::uint64_t kAfterOverflow = ~std::uint64_t{1};
+
+/// Finds the interrupts that extend one core's counter, and gives their time an interval of its
+/// own at the start of the one that holds them.
 class OverflowCosts {
  public:
-  /// Until the next record, nothing is known of them.
-  void forget() { next_ = kNever; }
+  /// Takes a record at `ticks`. `event` is the heartbeat that stands for it.
+  void take(const format::OverflowRecord& record, std::uint64_t ticks, const TimeScale& scale,
+            Event& event);
 
-  bool is_due(std::uint64_t now) const { return now >= next_; }
-
-  /// What those up to `now` have cost, since the last call.
-  std::uint64_t take_until(std::uint64_t now) {
-    if (!is_due(now)) {
-      return 0;
-    }
-    const std::uint64_t count = (now - next_) / period_ + 1;
-    next_ += count * period_;
-    return std::min(std::min(count, kMost) * cost_, kMost);
-  }
-
-  /// For a record at `now`, after take_until(). Returns what that has left out of its interrupt.
-  std::uint64_t follow(const format::OverflowRecord& record, std::uint64_t now) {
-    period_ = record.period;
-    cost_ = (record.costs & 0xFFFF) << format::kCostFractionBits;
-    const std::uint64_t own = next_ == kNever ? cost_ : 0;
-    const std::uint32_t since = static_cast<std::uint32_t>(now) - record.wrap;
-    next_ = period_ != 0 ? now + (period_ - since % period_) : kNever;
-    const std::uint64_t more = (now - (record.costs >> 16)) & 0xFFFF;
-    return own + (more << format::kCostFractionBits);
-  }
+  /// The events of a block, for which take() has been called, as they are to be passed on.
+  std::span<const Event> rewrite(std::span<const Event> events);
 
  private:
-  static constexpr std::uint64_t kNever = ~std::uint64_t{0};
-  static constexpr std::uint64_t kMost = 1U << 30;
+  /// In reported ticks.
+  struct Interrupt {
+    double wrap = 0;
+    double period = 0;  ///< 0 while nothing is known.
+    double cost = 0;
+    double more = 0;
+  };
 
-  std::uint64_t next_ = kNever;
-  std::uint64_t period_ = 1;
-  std::uint64_t cost_ = 0;
+  double take_until(double time);
+  double take_logged(const Interrupt& logged);
+  void put_before(const Event& event, double ticks);
+
+  std::vector<Interrupt> logged_;  ///< In this block.
+  Interrupt next_;
+  std::uint64_t time_ = 0;  ///< Of the last event.
+  std::vector<Event> out_;
 };
 
 }  // namespace tickprof

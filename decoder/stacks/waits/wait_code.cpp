@@ -220,6 +220,15 @@ Indices WaitCode::follow(const symbols::Symbol& function, std::vector<Step>& ste
   return reached;
 }
 
+bool WaitCode::only_waits(const symbols::Symbol& function) {
+  const auto [known, is_new] = only_waits_.try_emplace(&function);
+  if (is_new) {
+    const Pastime own = of(function);
+    known->second = (own.polls || own.sleeps) && !own.works;
+  }
+  return known->second;
+}
+
 const WaitCode::Body& WaitCode::read(const symbols::Symbol& function, int depth) {
   static const Body kWork{{.works = true}};
   using symbols::Architecture;

@@ -23,6 +23,8 @@ class WaitCode {
   explicit WaitCode(const symbols::Image& image) : image_(image) {}
 
   Pastime of(const symbols::Symbol& function) { return read(function, 0).pastime; }
+  /// It is quick for a function that has been asked about before.
+  bool only_waits(const symbols::Symbol& function);
   /// For each callee with a row that it calls in a loop: its own instructions for each such call.
   const std::map<const symbols::Symbol*, double>& work_per_call(const symbols::Symbol& function) {
     return read(function, 0).work_per_call;
@@ -57,6 +59,7 @@ class WaitCode {
   const symbols::Image& image_;
   std::optional<symbols::Disassembler> disassembler_;
   std::map<const symbols::Symbol*, Body> bodies_;
+  std::map<const symbols::Symbol*, bool> only_waits_;
 };
 
 }  // namespace tickprof

@@ -231,19 +231,20 @@ TICKPROF_NO_INSTRUMENT uint32_t tickprof::counter::overflows::start() {
   return descriptor(unextended_bits(self));
 }
 
-// No probe sees this time, so each block is told of it.
-TICKPROF_HOT void tickprof::counter::overflows::serve() {
+// No probe sees this time, so the log is told of it: in each block, and when it was not routine.
+TICKPROF_HOT void tickprof::counter::overflows::serve(uintptr_t mask) {
+  const auto before = static_cast<port::Mask>(mask);
   Tally& self = own();
-  const port::Mask before = port::mask();
   const uint32_t entered = read_phase();
-  const bool tells =
-      kIsSysTick || (!kPeriodFillsDelta && hooks::blocks_opened() != self.told_block);
+  const uint32_t period = period_of(self);
+  const bool is_news =
+      kIsSysTick || self.pending_counted || hooks::blocks_opened() != self.told_block;
   count_overflow(self);
-  if (!tells) {
+  // After a doubt, records could fill the buffer of a firmware that has no events.
+  if (!is_news || kPeriodFillsDelta || self.doubts != 0 || period != period_of(self)) {
     port::unmask(before);
     return;
   }
-  const uint32_t period = period_of(self);
   const uint32_t ticks = ticks_between(entered, read_phase(), period);
   const uint32_t wrap = hooks::counter_now() + static_cast<uint32_t>(self.backlog) - self.phase;
   const uint32_t began = wrap + self.phase - ticks_between(entered, self.phase, period);
@@ -257,7 +258,7 @@ TICKPROF_HOT void tickprof::counter::overflows::serve() {
 }
 
 #ifndef TICKPROF_EXTENDS_SYSTICK
-TICKPROF_NO_INSTRUMENT void tickprof_timer_overflow(void) { serve(); }
+TICKPROF_NO_INSTRUMENT void tickprof_timer_overflow(void) { serve(port::mask()); }
 #endif
 
 #endif

@@ -48,8 +48,8 @@ uint32_t pay_debt(uint32_t phase);
 /// Returns the descriptor for the log.
 uint32_t start();
 
-/// The work of the overflow interrupt.
-void serve();
+/// The work of the overflow interrupt, with interrupts masked. It restores the mask.
+void serve(uintptr_t before);
 
 TICKPROF_INLINE void owe(Tally& self, Debt debt) {
   self.debt = debt;
