@@ -4,162 +4,18 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <cstddef>
-#include <cstring>
 
 #include <tickprof/kernel_event.h>
 
 #include "events/buffer_size.h"
 #include "format/call_values.h"
 #include "format/kernel_costs.h"
+#include "reader/log/call_words.h"
+#include "reader/log/record_layouts.h"
 #include "reader/log/value_costs.h"
 
 namespace tickprof {
 namespace {
-
-/// How a record's payload becomes an event.
-struct Layout {
-  format::RecordKind record;
-  EventKind event;
-  std::uint8_t words;       ///< The least that the payload has.
-  bool subject_is_address;  ///< In the firmware's image.
-  bool has_context;
-};
-
-constexpr auto kLayouts = std::to_array<Layout>({
-    {format::kHeartbeat, EventKind::kHeartbeat, 0, false, false},
-    {format::kRate, EventKind::kHeartbeat, 1, false, false},
-    {format::kJumpTarget, EventKind::kJumpTarget, 1, false, true},
-    {format::kJump, EventKind::kJump, 1, false, true},
-    {format::kLanding, EventKind::kLanding, 1, true, true},
-    {format::kCatch, EventKind::kCatch, 1, true, true},
-    {format::kCallSite, EventKind::kCallSite, 1, true, true},
-    {format::kTrigger, EventKind::kTrigger, 0, false, false},
-    {format::kSampling, EventKind::kSampling, 1, false, false},
-    {format::kPace, EventKind::kHeartbeat, 1, false, false},
-    {format::kCounterDoubt, EventKind::kDoubt, 1, false, false},
-    {format::kOverflow, EventKind::kHeartbeat, format::kOverflowWords, false, false},
-    {format::kNamesDropped, EventKind::kHeartbeat, 0, false, false},
-    {format::kDrainBegin, EventKind::kEntry, 0, false, true},
-    {format::kDrainEnd, EventKind::kExit, 0, false, true},
-    {format::kSample, EventKind::kSample, 2, true, false},
-    {format::kSampleWithTicks, EventKind::kSample, 3, true, false},
-    {format::kInterruptEnter, EventKind::kInterruptEnter, 0, false, true},
-    {format::kInterruptLeave, EventKind::kInterruptLeave, 0, false, true},
-    {format::kKernelEnter, EventKind::kInterruptEnter, 0, false, true},
-    {format::kKernelLeave, EventKind::kInterruptLeave, 0, false, true},
-    {format::kTaskSwitch, EventKind::kTaskSwitch, 1, false, false},
-    {format::kTaskReady, EventKind::kTaskReady, 1, false, false},
-    {format::kTaskCreate, EventKind::kTaskCreate, 2, false, false},
-    {format::kTaskDelete, EventKind::kTaskDelete, 1, false, false},
-    {format::kKernelEvent, EventKind::kKernelEvent, 2, false, false},
-    {format::kMarker, EventKind::kMarker, 1, true, true},
-    {format::kSignedValue, EventKind::kSignedValue, 2, true, true},
-    {format::kUnsignedValue, EventKind::kUnsignedValue, 2, true, true},
-    {format::kFloatValue, EventKind::kFloatValue, 2, true, true},
-    {format::kState, EventKind::kState, 2, true, true},
-    {format::kMessage, EventKind::kMessage, 2, false, true},
-    {format::kPrint, EventKind::kPrint, 1, true, true},
-    {format::kLongPrint, EventKind::kPrint, 2, true, true},
-    {format::kCallValues, EventKind::kArguments, 2, true, true},
-    {format::kHeapAlloc, EventKind::kHeapAlloc, 4, false, true},
-    {format::kHeapFree, EventKind::kHeapFree, 3, false, true},
-    {format::kHeapRefusal, EventKind::kHeapRefusal, 3, false, true},
-    {format::kHeapMove, EventKind::kHeapMove, 3, false, true},
-    {format::kHeapAsker, EventKind::kHeapAsker, 1, false, true},
-    {format::kStack, EventKind::kStack, 4, false, false},
-});
-
-std::uint64_t value_of(format::RecordKind kind, Words payload) {
-  const std::uint32_t low = payload.size() > 1 ? payload[1] : 0;
-  switch (kind) {
-    case format::kSampling:
-      return payload[0];
-    case format::kCounterDoubt:
-      return CounterInfo::doubts_of(payload[0]);
-    case format::kSampleWithTicks:
-      return payload[2];
-    case format::kFloatValue:
-      return std::bit_cast<std::uint64_t>(static_cast<double>(std::bit_cast<float>(low)));
-    case format::kSignedValue:
-    case format::kState:
-      return payload.size() > 2
-                 ? join_words(low, payload[2])
-                 : static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(low)});
-    case format::kKernelEvent:
-    case format::kUnsignedValue:
-      return join_words(low, payload.size() > 2 ? payload[2] : 0);
-    case format::kHeapAlloc:
-    case format::kStack:
-      return join_words(payload[2], payload[3]);
-    case format::kHeapFree:
-    case format::kHeapRefusal:
-    case format::kHeapMove:
-      return join_words(low, payload[2]);
-    default:
-      return low;
-  }
-}
-
-bool is_call_word(std::uint32_t word) {
-  return (word & (1U << format::kEntry | 1U << format::kExit)) != 0;
-}
-
-/// Turns the calls at the start of `words` into events like `pattern`, whose subject is their page.
-/// Returns how many there were. Entries and exits alternate at random, so it does not branch on
-/// that. `cost` is that of the first, and becomes that of the event after the last.
-template <bool kHasSites>
-std::size_t expand_calls(Words words, const Event& pattern, const TimeScale& scale,
-                         SiteCosts& sites, std::uint64_t& ticks, std::uint32_t& cost, Event* out) {
-  static_assert(format::kExit == format::kEntry + 1);
-  constexpr std::uint32_t kEntryBit = 1U << format::kEntry;
-  const std::uint64_t page = pattern.subject;
-  std::uint64_t now = ticks;
-  const std::int64_t ordinary = pattern.cost;
-  std::int64_t next = cost;
-  std::size_t count = 0;
-  for (; count < words.size() && is_call_word(words[count]); ++count) {
-    const std::uint32_t word = words[count];
-    const std::uint32_t is_exit = (word & kEntryBit) == 0 ? 1 : 0;
-    now += word & format::kDeltaMask;
-    out[count].time = now;
-    const std::uint64_t function =
-        page | (word >> format::kEntry >> is_exit & (format::kPageOffsetMask - 1));
-    out[count].subject = function;
-    // One store, where a copy of the whole would take two.
-    std::memcpy(&out[count].value, &pattern.value, sizeof(Event) - offsetof(Event, value));
-    out[count].kind = is_exit != 0 ? EventKind::kExit : EventKind::kEntry;
-    if constexpr (kHasSites) {
-      const SiteCosts::Line& own = sites.of(function + is_exit);
-      out[count].cost = static_cast<std::uint32_t>(std::max<std::int64_t>(next + own.before, 0));
-      next = ordinary + own.after;
-    }
-  }
-  if constexpr (!kHasSites) {
-    out[0].cost = cost;
-    next = ordinary;
-  }
-  cost = static_cast<std::uint32_t>(std::max<std::int64_t>(next, 0));
-  ticks = now;
-  if (scale.changes_ticks()) {
-    for (Event& event : std::span(out, count)) {
-      event.time = scale.time(event.time);
-    }
-  }
-  return count;
-}
-
-/// For the events that were made of `words`.
-void note_masks(Words words, std::uint16_t probes, Event* out) {
-  const std::uint32_t masked = (probes & format::kSetIfMasked) != 0 ? 1 : 0;
-  for (const std::uint32_t word : words) {
-    if (out->kind == EventKind::kEntry) {
-      const auto page = static_cast<std::uint32_t>(out->subject);
-      out->value = format::mask_bit_of(word, page) == masked ? kMasked : kUnmasked;
-    }
-    ++out;
-  }
-}
 
 format::RecordKind kind_of(std::uint32_t word) {
   return static_cast<format::RecordKind>(word >> format::kRecordKindShift & 0xFF);
@@ -451,9 +307,8 @@ bool BlockDecoder::translate(format::RecordKind kind, Words payload, Event& even
   if (counted_.take(kind, payload, event)) {
     return false;
   }
-  const auto* layout = std::find_if(kLayouts.begin(), kLayouts.end(),
-                                    [&](const Layout& each) { return each.record == kind; });
-  if (layout == kLayouts.end() || payload.size() < layout->words) {
+  const RecordLayout* layout = layout_of(kind);
+  if (layout == nullptr || payload.size() < layout->words) {
     ++unknown_records_;
     return false;
   }
