@@ -229,6 +229,10 @@ $(_tp_shim_objects): $(_tp_folder)/shim/%.o:
 $(_tp_folder)/tickprof.ld:
 	$(call _tp_mkdir,$(@D)) $(call _tp_write_script,$(or $(TICKPROF_CODE_SECTION),.text))
 
+# A new name causes a rebuild whatever the files' times, which on Windows are in whole seconds.
+_tp_if_new = $(if $(realpath $1),,$1)
+.PHONY: $(call _tp_if_new,$(_tp_stamp))
+
 # The plugin is fetched again for `make clean all`.
 $(_tp_stamp):
 	@$(call _tp_mkdir,$(@D)) $(call _tp_remove,$(@D)/stamp-*) $(if $(_tp_plugin),&& $(_tp_build_plugin) >/dev/null)
@@ -242,6 +246,7 @@ $(TICKPROF_ELF): | $(_tp_inputs)
 # a linker script.
 ifneq ($(_tp_patches),)
 _tp_choice := $(TICKPROF_BUILD_DIR)/choice-$(call _tp_hash,$(_tp_patch),rules).ld
+.PHONY: $(call _tp_if_new,$(_tp_choice))
 $(TICKPROF_ELF): $(_tp_choice)
 $(_tp_choice):
 	@$(call _tp_mkdir,$(@D)) $(call _tp_remove,$(@D)/choice-*)

@@ -85,6 +85,14 @@ TEST_P(Make, FollowsEachChangeOfItsVariablesAndOfTheExclusionFile) {
 INSTANTIATE_TEST_SUITE_P(, Make, testing::Values("gcc", "clang"),
                          [](const auto& each) { return each.param; });
 
+// Make on Windows tells times apart only by the second.
+TEST(MakeVariables, RebuildObjectsThatAreNoOlderThanTheChange) {
+  const MakeProject project("gcc", "kinds.c");
+  ASSERT_EQ(project.make({}).status, 0);
+  run_ok({"touch", "-d", "1 hour", project.folder() / "build/kinds.o"});
+  EXPECT_THAT(project.make({"TICKPROF_EXCLUDE_FUNCTIONS=big"}).out, HasSubstr("-o build/kinds.o"));
+}
+
 TEST(MakeCallSites, AreMeasured) {
   const MakeProject project("gcc", "call_sites.c vendor/library.c");
   const Calls calls = project.calls({"TICKPROF_CALL_SITES=vendor_sum memcpy"});
