@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reader/log/call_words.h"
+
 namespace tickprof {
 
 void SiteCosts::set_units(std::uint32_t instruction, std::uint32_t word) {
@@ -14,14 +16,15 @@ void SiteCosts::set_units(std::uint32_t instruction, std::uint32_t word) {
   if (finder_ == nullptr) {
     finder_ = std::make_unique<ProbeSiteFinder>(*image_);
   }
-  lines_.assign(instruction != 0 ? kLines : 0, {});
+  lines_.assign(instruction != 0 ? std::size_t{1} << kLinesLog2 : 0, {});
 }
 
-SiteCosts::Line SiteCosts::look_up(std::uint64_t key) {
-  const std::optional<ProbeSites> sites = finder_->sites_of(key & ~std::uint64_t{1});
+void SiteCosts::look_up(std::uint64_t page, std::uint32_t word, Line& line) {
+  line = {.function = function_of(page, word), .kind = kind_of_call(word)};
+  const std::optional<ProbeSites> sites = finder_->sites_of(line.function);
   const std::optional<Work>& measured = finder_->measured();
   if (!sites || !measured) {
-    return {key};
+    return;
   }
   const auto cost = [&](const Work& work) {
     constexpr double kMost = 1 << 26;
@@ -30,11 +33,13 @@ SiteCosts::Line SiteCosts::look_up(std::uint64_t key) {
   };
   // An event's measured cost has half of the sites of the function that was measured.
   const std::int32_t half = cost(*measured) / 2;
-  if (key % 2 == 0) {
-    return {key, cost(sites->prologue) - half, -cost(sites->own_prologue)};
+  if (line.kind == EventKind::kEntry) {
+    line.before = cost(sites->prologue) - half;
+    line.after = -cost(sites->own_prologue);
+  } else {
+    line.before = cost(sites->exit_argument) - cost(sites->own_epilogue) - half;
+    line.after = cost(sites->epilogue);
   }
-  return {key, cost(sites->exit_argument) - cost(sites->own_epilogue) - half,
-          cost(sites->epilogue)};
 }
 
 }  // namespace tickprof

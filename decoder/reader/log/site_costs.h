@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "events/event.h"
 #include "reader/log/probe_sites.h"
 
 namespace tickprof {
@@ -22,32 +23,46 @@ class SiteCosts {
 
   bool is_on() const { return !lines_.empty(); }
 
-  /// What an entry or an exit adds to the costs of the intervals on either side of it.
-  struct Line {
-    std::uint64_t key = 1;
+  /// Of an entry or an exit, with what it adds to the costs of the intervals on either side of it.
+  struct alignas(32) Line {
+    std::uint64_t key = 0;
+    std::uint64_t function = 0;
     std::int32_t before = 0;
     std::int32_t after = 0;
+    EventKind kind = EventKind::kEntry;
   };
 
-  /// Only if is_on(). `key` is the function's address, plus 1 for an exit.
-  const Line& of(std::uint64_t key) {
-    Line& line = lines_[key % kLines];
-    if (line.key != key) [[unlikely]] {
-      line = look_up(key);
+  /// Only if is_on(). It can be kept for as long as the units stay.
+  class Cache {
+   public:
+    explicit Cache(SiteCosts& costs) : costs_(costs), lines_(costs.lines_.data()) {}
+
+    const Line& of(std::uint64_t page, std::uint32_t word) const {
+      const std::uint32_t call = word >> format::kDeltaBits;
+      const std::uint64_t key = page << 1 | call;
+      Line& line = lines_[call * 0x9E3779B1U >> (32 - kLinesLog2)];
+      if (line.key != key) [[unlikely]] {
+        costs_.look_up(page, word, line);
+        line.key = key;
+      }
+      return line;
     }
-    return line;
-  }
+
+   private:
+    SiteCosts& costs_;
+    Line* lines_;
+  };
 
  private:
-  static constexpr std::size_t kLines = 4096;
+  static constexpr unsigned kLinesLog2 = 14;
 
-  [[gnu::cold]] Line look_up(std::uint64_t key);
+  [[gnu::cold]] void look_up(std::uint64_t page, std::uint32_t word, Line& line);
 
   const symbols::Image* image_;
   std::unique_ptr<ProbeSiteFinder> finder_;
   std::uint32_t instruction_ = 0;
   std::uint32_t word_ = 0;
-  std::vector<Line> lines_;  ///< A cache.
+  std::vector<Line> lines_;
 };
 
 }  // namespace tickprof
