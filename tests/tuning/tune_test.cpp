@@ -227,7 +227,7 @@ TEST_P(Compensation, MatchesTheBuildWithoutProbesBeforeAndAfterTuning) {
 
   const Accuracy probed = measure_accuracy(with_plugin(spec, {"after-inlining"}), truth);
   ASSERT_GT(probed.overhead, 25);
-  EXPECT_LT(std::abs(probed.run_error), 3);
+  EXPECT_LT(std::abs(probed.run_error), compiler == "clang" ? 3 : 2.5);
   EXPECT_LT(probed.misplaced, 1);
   const Json plan = tickprof_json({"tune", probed.run.elf, probed.run.log, "--overhead", "20%"});
   EXPECT_NEAR(100 * plan["overhead"].get<double>(), probed.overhead, 5);
