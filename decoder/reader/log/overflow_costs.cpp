@@ -62,8 +62,11 @@ void OverflowCosts::put_before(const Event& event, double ticks) {
 }
 
 std::span<const Event> OverflowCosts::rewrite(std::span<const Event> events) {
-  if (events.empty() || (logged_.empty() && next_.period == 0)) {
-    time_ = events.empty() ? time_ : events.back().time;
+  if (events.empty()) {
+    return events;
+  }
+  if (logged_.empty() && next_.period == 0) {
+    time_ = events.back().time;
     return events;
   }
   // An interrupt that has waited for a probed handler logs a record, but maybe in the next block.
@@ -80,12 +83,13 @@ std::span<const Event> OverflowCosts::rewrite(std::span<const Event> events) {
       put_before(*event, take_logged(*logged++));
     } else {
       // One that came during a probe's mask has not run yet.
-      const double latest = static_cast<double>(event->time) - next_.cost;
-      const double may_wait = logged != logged_.end() ? logged->wrap - logged->period / 2
-                              : event >= tail && event->kind != EventKind::kEnd
-                                  ? end - next_.period / 4
-                                  : end;
-      put_before(*event, take_until(std::min(latest, may_wait)));
+      double latest = static_cast<double>(event->time) - next_.cost;
+      if (logged != logged_.end()) {
+        latest = std::min(latest, logged->wrap - logged->period / 2);
+      } else if (event >= tail && event->kind != EventKind::kEnd) {
+        latest = std::min(latest, end - next_.period / 4);
+      }
+      put_before(*event, take_until(latest));
     }
     out_.push_back(*event);
     time_ = event->time;
