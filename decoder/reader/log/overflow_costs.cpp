@@ -73,6 +73,9 @@ std::span<const Event> OverflowCosts::rewrite(std::span<const Event> events) {
   const auto tail = std::find_if_not(events.rbegin(), events.rend(), may_hold_it_off).base();
   const auto end = static_cast<double>(events.back().time);
   auto logged = logged_.begin();
+  // Without one, it ran at once, in an interval that has been passed on. Its time stays there.
+  const double passed = static_cast<double>(time_) - next_.cost;
+  take_until(logged_.empty() ? passed : std::min(passed, logged->wrap - logged->period / 2));
   out_.clear();
   for (auto event = events.begin(); event != events.end(); ++event) {
     if (event->kind == EventKind::kBegin || event->kind == EventKind::kGap ||
