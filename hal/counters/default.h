@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../ports/hooks.h"
+#include "common/laps.h"
 #include "counter.h"
 
 #ifdef TICKPROF_COUNTER_IS_PICO_TIMER
@@ -15,7 +16,7 @@ namespace tickprof::counter::query {
 
 namespace own = TICKPROF_DEFAULT_COUNTER;
 
-/// It is linked even when it is overridden, so it has no variable of its own for the last reading.
+/// It is linked even when it is overridden, so its last reading is State::now where that will do.
 TICKPROF_INLINE uint32_t read_default() {
 #ifdef TICKPROF_SYSTICK_MAY_STAND_IN
   if (stand_in != nullptr) {
@@ -25,6 +26,8 @@ TICKPROF_INLINE uint32_t read_default() {
 #if defined(TICKPROF_PIN_MAP) && TICKPROF_CORES == 1
   static uint32_t now;  // Or lld, which always keeps this function, would keep the recorder too.
   return own::advance(now);
+#elif defined(TICKPROF_DEFAULT_SEES_LAPS)
+  return laps::read();
 #else
   uint32_t& now = hooks::counter_now();
   uint32_t copy = now;

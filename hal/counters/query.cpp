@@ -39,7 +39,11 @@ TICKPROF_NO_INSTRUMENT uint32_t start() {
     return stand_in->start();
   }
 #endif
-  return own::start() | format::kCounterIsDefault;
+  const uint32_t descriptor = own::start();
+#ifdef TICKPROF_DEFAULT_SEES_LAPS
+  laps::start();
+#endif
+  return descriptor | format::kCounterIsDefault;
 }
 
 }  // namespace tickprof::counter::query

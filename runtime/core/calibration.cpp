@@ -1,5 +1,6 @@
 #include "calibration.h"
 
+#include "../../hal/counters/common/laps.h"
 #include "records.h"
 
 #define TICKPROF_SUBJECT TICKPROF_NO_INSTRUMENT __attribute__((noinline))
@@ -27,6 +28,9 @@ TICKPROF_INLINE void feign_gap(State& s) {
   if ((descriptor >> 8 & 0xFF) == 32 &&
       (!counter::kCallsOut || (descriptor & format::kCounterIsDefault) != 0)) {
     s.now -= counter::time_of(format::kDeltaMask + 1) - counter::time_of(0);
+#ifdef TICKPROF_DEFAULT_SEES_LAPS
+    counter::laps::last_count() -= format::kDeltaMask + 1;
+#endif
   }
 }
 #endif

@@ -50,7 +50,7 @@ INSTANTIATE_TEST_SUITE_P(
         Build{"CortexM3WithClang", {.compiler = "clang", .counter = Counter::kTimer}, 1.6, 3},
         Build{"CortexM0", {.board = "microbit", .counter = Counter::kTimer}, 1.024, 4},
         Build{"CortexA7", {.board = "cortex-a7"}, 64, 7},
-        Build{"CortexA53", {.board = "cortex-a53", .compiler = "clang"}, 64, 4},
+        Build{"CortexA53", {.board = "cortex-a53", .compiler = "clang"}, 64, 7},
         Build{"RiscV", {.board = "riscv32", .compiler = "clang"}, 64, 9}),
     testing::PrintToStringParamName());
 

@@ -37,6 +37,20 @@ TEST(Rates, TheCommandLineSuppliesAMissingRateAndSaturationIsReported) {
   EXPECT_EQ(result.warnings, Strings{"counter-saturated"});
 }
 
+TEST(DefaultCounter, Of64BitsDoesNotLapUnseen) {
+  for (const char* board : {"riscv32", "cortex-a53"}) {
+    SCOPED_TRACE(board);
+    const Report result =
+        report(build_and_run({.sources = {"tests/counters/firmware/lapping.c"}, .board = board}),
+               {"--raw"});
+    EXPECT_EQ(result.warnings, Strings{"counter-saturated"});
+    EXPECT_EQ(function(result, "waits_for_a_lap").total_ticks, UINT32_MAX);
+    EXPECT_NEAR(function(result, "after").total_ticks, function(result, "before").total_ticks,
+                64 * 20);
+    EXPECT_NEAR(function(result, "wraps").max_ticks, 64.0 * (1 << 23), 64 * 400);
+  }
+}
+
 Report report_gap(Strings definitions, const Strings& more) {
   append(definitions, more);
   return report(build_and_run(
