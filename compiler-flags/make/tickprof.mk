@@ -156,7 +156,9 @@ _tp_plugin := $(if $(filter 1,$(words $(_tp_answer))),$(filter %/tickprof.so,$(_
 # A pin shows each call of its function, so none may be counted or, unless asked for, inlined.
 _tp_pins := $(call _tp_has_setting,TICKPROF_PIN_MAP)
 _tp_late := $(if $(_tp_every_call)$(if $(_tp_must_be_late),,$(_tp_pins)),,$(_tp_plugin)$(_tp_clang))
-_tp_cppflags += -DTICKPROF_PROBES=$(if $(_tp_patches),4,$(if $(_tp_late),2,1))
+# Clang's probes go in before the link inlines, and so change the code too.
+_tp_late_kind := $(if $(and $(_tp_clang),$(filter -flto -flto=%,$(CFLAGS) $(CXXFLAGS))),3,2)
+_tp_cppflags += -DTICKPROF_PROBES=$(if $(_tp_patches),4,$(if $(_tp_late),$(_tp_late_kind),1))
 
 ifneq ($(_tp_patches),)
   # -g changes no code. TICKPROF_NO_INSTRUMENT, files and types are found through it.

@@ -56,14 +56,17 @@ void take_max(const Spread& spread, Verdict& verdict) {
   verdict.at = spread.max_at;
 }
 
-void measure_calls(const CallTimes& calls, const Budget::MaySleep& may_sleep, Verdict& verdict) {
+void measure_calls(const Recording& recording, const CallTimes& calls,
+                   const Budget::MaySleep& may_sleep, Verdict& verdict) {
   if (calls.total.count == 0 && (verdict.doubts & kEstimated) == 0) {
     throw Error(fmt::format("{} is never called in the input; `tickprof report` lists what is",
                             verdict.limit->subject));
   }
   const bool is_total = verdict.bound->key == "max";
   take_max(is_total ? calls.total : calls.elapsed, verdict);
-  verdict.doubts |= calls.doubts & (is_total ? ~Doubts{0} : ~kProbesDominate);
+  verdict.doubts |= calls.doubts & (is_total ? ~Doubts{0} : ~(kProbesDominate | kCodeChanged));
+  verdict.doubts |= is_total ? recording.doubts : 0;
+  verdict.harmless = kCodeChanged | kHandlerUnseen;
   verdict.at_most = is_total ? calls.most : 0;
   verdict.why_more =
       "probes filled much of a call, and if it waits by the clock it is too long; "
@@ -168,23 +171,32 @@ void Budget::measure_share(Verdict& verdict) const {
   const Load load(model_);
   const std::vector<ContextId> ran = schedule_.contexts();
   std::vector<Load::Share> parts;
+  // Changed code makes a share too high, unless it is one of what other code leaves.
+  const bool is_floor = verdict.bound->is_floor();
+  Doubts harmless = kCodeChanged | (is_floor ? 0U : kHandlerUnseen);
+  const auto add = [&](const Load::Share& part, bool is_leftover) {
+    parts.push_back(part);
+    harmless &= is_floor == is_leftover ? ~Doubts{0} : ~kCodeChanged;
+  };
   for (ContextId id = 0; id < model_.contexts.size(); ++id) {
     if (!is_context_called(model_.contexts[id].name, verdict.limit->subject)) {
       continue;
     }
     const bool is_timed = std::find(ran.begin(), ran.end(), id) != ran.end();
     if (is_timed || model_.sampled.busy_share(id) != 0) {
-      parts.push_back(load.of(id, is_timed ? schedule_.share(id) : 0));
+      add(load.of(id, is_timed ? schedule_.share(id) : 0),
+          model_.account.fills(id) && model_.account.sleep_ticks(id) == 0);
     }
   }
   if (verdict.limit->subject == "(idle)" && load.asleep().value) {
-    parts.push_back(load.asleep());
+    add(load.asleep(), true);
   }
   if (parts.empty()) {
     throw Error(fmt::format("{} never runs in the input; `tickprof contexts` lists what does",
                             verdict.limit->subject));
   }
   verdict.doubts = 0;
+  verdict.harmless = harmless;
   for (const auto& [value, range, doubts] : parts) {
     verdict.share = value ? verdict.share.value_or(0) + *value : value;
     verdict.share_range.first += range.first;
@@ -196,7 +208,7 @@ void Budget::measure_share(Verdict& verdict) const {
 void Budget::measure(const Observer* observer, Verdict& verdict) const {
   if (const auto* calls = dynamic_cast<const CallTimes*>(observer)) {
     verdict.doubts |= doubts_of_counting(model_, verdict.limit->subject);
-    measure_calls(*calls, may_sleep_, verdict);
+    measure_calls(model_.recording, *calls, may_sleep_, verdict);
   } else if (const auto* latency = dynamic_cast<const Latency*>(observer)) {
     measure_latency(*latency, verdict);
   } else if (const auto* cadence = dynamic_cast<const PatternCadence*>(observer)) {
@@ -244,7 +256,8 @@ void Budget::judge(Verdict& verdict) const {
   }
   // Time that the counter missed makes a period too short, and a share anything.
   const bool may_be_false =
-      (verdict.doubts & kTimeAwake) != 0 && !verdict.bound->key.starts_with("max");
+      ((verdict.doubts & kTimeAwake) != 0 && !verdict.bound->key.starts_with("max")) ||
+      (verdict.doubts & kCoresApart) != 0;
   if (is_breach(best) && !may_be_false) {
     verdict.outcome = Outcome::kFail;
     verdict.reason.clear();
@@ -253,7 +266,7 @@ void Budget::judge(Verdict& verdict) const {
   // A stack's paint keeps its peak, whatever became of the events.
   const bool needs_events = verdict.limit->kind != Limit::Kind::kStack;
   for (const std::string& reason :
-       {needs_events ? doubt() : "", doubt_text(verdict.doubts & ~kBounded),
+       {needs_events ? doubt() : "", doubt_text(verdict.doubts & ~(kBounded | verdict.harmless)),
         is_breach(worst) ? worst.why_more : ""}) {
     verdict.reason = verdict.reason.empty() ? reason : verdict.reason;
   }
@@ -296,7 +309,7 @@ std::vector<Verdict> Budget::verdicts() const {
       verdict.limit = &limits_[i];
       verdict.bound = &bound;
       try {
-        verdict.doubts = model_.recording.doubts;
+        verdict.doubts = model_.recording.event_doubts();
         measure(observers_[i].get(), verdict);
         judge(verdict);
         note_early_end(observers_[i].get(), verdict);

@@ -29,6 +29,8 @@ struct Verdict {
   std::optional<std::uint64_t> at;      ///< When the worst case began.
   std::string reason;                   ///< For an error or a doubt; of a pass, a remark.
   Doubts doubts = 0;                    ///< About the measurement.
+  /// Those of them that can only have moved it towards the bound.
+  Doubts harmless = 0;
   /// The most ticks that the doubts leave possible, if they bound it, and why that may be more.
   std::uint64_t at_most = 0;
   std::string why_more;

@@ -14,6 +14,7 @@
 #include "analysis/report_rows.h"
 #include "base/error.h"
 #include "stacks/counts.h"
+#include "stacks/thresholds.h"
 
 namespace tickprof {
 namespace {
@@ -140,6 +141,7 @@ Snapshot snapshot_of(std::string name, const Model& model, const Profile& profil
       cost.set_means(stats.durations.count(), stats.mean_self(), stats.durations.mean());
       cost.mean_error = mean_error(model, id, stats);
       cost.doubted = static_cast<double>(stats.removed);
+      cost.removed = static_cast<double>(stats.elapsed - std::min(stats.total, stats.elapsed));
       snapshot.functions.push_back({model.functions[id].name, model.functions.definition(id).file,
                                     cost, is_idle(model, id, stats)});
     }
@@ -193,6 +195,20 @@ Doubts Comparison::doubts_of(const std::optional<Cost>& cost) const {
   return !cost ? 0 : options_.by == "self" ? cost->self_doubts : cost->doubts;
 }
 
+/// What probes have added to the old code makes a rise seem smaller, or hides it if the new code
+/// has none of that.
+bool Comparison::could_fail_unchanged(const Row& row) const {
+  const Cost old = row.costs.before.value_or(Cost{});
+  const double figure = options_.by == "self" ? old.self : old.total;
+  const double part = std::min(kMostCodeChange * old.removed / std::max(figure, 1.0), 1.0);
+  const double before = row.change.before.value_or(0);
+  const double after = row.change.after.value_or(0);
+  const bool is_alike = (doubts_of(row.costs.after) & kCodeChanged) != 0;
+  return row.change.kind != Change::kSame &&
+         is_too_slow(
+             {Change::kSlower, before - part * before, after - (is_alike ? part * before : 0), {}});
+}
+
 /// Whether a doubt about a function that did not fail could hide that it should have.
 bool Comparison::could_fail(const Row& row) const {
   const Doubts before = doubts_of(row.costs.before);
@@ -204,6 +220,9 @@ bool Comparison::could_fail(const Row& row) const {
   }
   // Equal estimates come from equal runs.
   if (row.change.kind != Change::kSame && is_too_slow(row, 1)) {
+    return true;
+  }
+  if ((before & kCodeChanged) != 0 && could_fail_unchanged(row)) {
     return true;
   }
   if (before_.with_rest || after_.with_rest) {

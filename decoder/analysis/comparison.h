@@ -24,6 +24,7 @@ struct Cost {
   Doubts doubts = 0;
   Doubts self_doubts = 0;
   double doubted = 0;     ///< With kProbesDominate, what the true times may be more.
+  double removed = 0;     ///< The most that compensation can have taken out of `total`.
   double mean_error = 0;  ///< With kEstimated, what the mean of a call may be off by.
 
   void add(const Cost& other) {
@@ -38,6 +39,7 @@ struct Cost {
     doubts |= other.doubts;
     self_doubts |= other.self_doubts;
     doubted += other.doubted;
+    removed += other.removed;
   }
 
   void set_means(std::uint64_t count, double mean_self, double mean_total) {
@@ -47,7 +49,8 @@ struct Cost {
   }
 
   void scale(double factor) {
-    for (double* ticks : {&self, &total, &whole_self, &whole_total, &doubted, &mean_error}) {
+    for (double* ticks :
+         {&self, &total, &whole_self, &whole_total, &doubted, &removed, &mean_error}) {
       *ticks *= factor;
     }
   }
@@ -154,6 +157,7 @@ class Comparison {
   void doubt_figures();
   bool is_too_slow(const Change& change) const;
   bool is_too_slow(const Row& row, double errors) const;
+  bool could_fail_unchanged(const Row& row) const;
   bool could_fail(const Row& row) const;
   double work_ratio(const std::vector<Row>& rows) const;
   void add_row(Row row);

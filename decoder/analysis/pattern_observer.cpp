@@ -15,6 +15,12 @@ bool PatternObserver::is_named(ContextId context, bool (EventPattern::*is_of_kin
   });
 }
 
+void PatternObserver::match(std::size_t pattern, unsigned core, Moment at) {
+  first_core_ = first_core_.value_or(core);
+  doubts_ |= core != first_core_ && model_.recording.cores_count_apart ? kCoresApart : 0U;
+  on_match(pattern, core, at);
+}
+
 unsigned PatternObserver::core_of(ContextId context) const {
   for (const auto& [core, thread] : threads_) {
     if (thread == context) {

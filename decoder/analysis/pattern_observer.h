@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -23,7 +24,7 @@ class PatternObserver : public Observer {
 
   const EventPattern& pattern(std::size_t index) const { return patterns_[index]; }
   /// About the times between matches.
-  Doubts doubts() const { return doubts_ | model_.recording.doubts; }
+  Doubts doubts() const { return doubts_ | model_.recording.event_doubts(); }
   /// Throws Error if a pattern names a function of which only some calls were timed.
   void require_all_calls() const;
 
@@ -45,22 +46,24 @@ class PatternObserver : public Observer {
     for (std::size_t i = 0; i < patterns_.size(); ++i) {
       if (patterns_[i].matches(model_, happening)) {
         if constexpr (requires { happening.lane(); }) {
-          on_match(i, happening.lane(), at);
+          match(i, happening.lane(), at);
         } else if constexpr (requires { happening.core; }) {
-          on_match(i, happening.core, at);
+          match(i, happening.core, at);
         } else {
-          on_match(i, core_of(happening.context), at);
+          match(i, core_of(happening.context), at);
         }
       }
     }
   }
 
+  void match(std::size_t pattern, unsigned core, Moment at);
   unsigned core_of(ContextId context) const;
   bool is_named(ContextId context, bool (EventPattern::*is_of_kind)() const) const;
 
   Model& model_;
   std::vector<EventPattern> patterns_;
   Doubts doubts_ = 0;
+  std::optional<unsigned> first_core_;     ///< Of a match.
   std::map<unsigned, ContextId> threads_;  ///< By lane.
   std::set<ContextId> woken_;              ///< Since the last switch.
   std::set<ContextId> passed_over_;        ///< Tasks that no pattern named at one of their events.

@@ -38,7 +38,9 @@ Doubts doubts_of_part(const Account& account, ContextId context, std::uint64_t t
   const double returned = account.share(context, ticks) - share_of(ticks, account.whole());
   const bool is_slack = (most - least) * share_of(ticks, account.ticks(context)) >= kLeastSlack;
   const bool may_sleep = account.may_sleep_share(context) != 0 && returned >= kLeastSlack;
-  return (is_slack ? kProbesDominate : Doubts{0}) | (may_sleep ? kMaySleep : Doubts{0});
+  const bool is_crowded = account.share(context, ticks) * account.crowding(context) >= kLeastSlack;
+  return (is_slack ? kProbesDominate : Doubts{0}) | (may_sleep ? kMaySleep : Doubts{0}) |
+         (is_crowded ? kCodeChanged : Doubts{0});
 }
 
 }  // namespace
@@ -163,9 +165,11 @@ void Profile::on_calls(PlainCalls& calls) {
     }
   }
   const ContextId context = calls.context();
+  const Doubts if_dense = calls.probes_change_code() ? kCodeChanged : 0U;
   for (const PlainCalls::Left& call : calls.exits()) {
     FunctionStats& own = all[call.function];
-    if (own.context_ != context || call.is_inner != 0 || call.probes_dominate != 0) [[unlikely]] {
+    if (own.context_ != context || call.is_inner != 0 || call.probes_dominate != 0 ||
+        ((if_dense & ~own.self_doubts) != 0 && is_dense(call.removed, call.total))) [[unlikely]] {
       add_call(own, calls.call(call), 0);
       continue;
     }

@@ -153,6 +153,7 @@ Snapshot read_report(const std::string& path) {
     cost.doubts = cost.self_doubts = function.doubts();
     cost.mean_error = function.number("mean_error_ticks");
     cost.doubted = function.number("doubted_ticks");
+    cost.removed = std::max(function.number("elapsed_ticks") - cost.total, 0.0);
     const Json* idle = function.find("idle");
     snapshot.functions.back().idle = idle != nullptr && *idle == true;
     // Without `busy_ticks`, its share tells the whole, to which pins or --top do not add up.

@@ -64,6 +64,7 @@ std::vector<Row> TotalsAccount::take(const TotalsRow& row) {
   }
   give_back();
   doubt_waits();
+  doubt_changed_code();
   return std::exchange(rows_, {});
 }
 
@@ -258,6 +259,29 @@ void TotalsAccount::doubt_waits() {
       row.doubts |= kProbesDominate;
       row.removed = std::max<std::uint64_t>(row.removed, std::llround(missed));
     }
+  }
+}
+
+void TotalsAccount::doubt_changed_code() {
+  const Recording& recording = model_.recording;
+  if (!recording.probes_change_code) {
+    return;
+  }
+  double all_calls = 0;
+  for (const Row& row : rows_) all_calls += static_cast<double>(row.calls);
+  for (Row& row : rows_) {
+    // The target notes a call that is full of probes only if it has more callees than this.
+    constexpr double kMostUnnoted = 15;
+    const auto calls = static_cast<double>(row.calls);
+    const double callees =
+        row.total > row.self ? std::min(kMostUnnoted * calls, all_calls - calls) : 0;
+    if ((row.traits & format::kFullOfProbes) != 0 ||
+        is_dense(recording.probe_cost * (calls + 2 * callees), real(row.total))) {
+      row.self_doubts |= kCodeChanged;
+    }
+  }
+  if (matters(kMostCodeChange * probes_)) {
+    doubt_fillers(kCodeChanged);
   }
 }
 

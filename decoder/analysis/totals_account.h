@@ -42,6 +42,7 @@ class TotalsAccount {
   void find_sleep();
   void give_back();
   void doubt_waits();
+  void doubt_changed_code();
   void doubt_fillers(Doubts doubts);
   bool is_sleep_alone(const Row& row);
   double probes_of(std::uint32_t places) const;

@@ -55,6 +55,9 @@ constexpr std::array kDiagnostics = std::to_array<Diagnostic>({
      "records."},
     {"firmware-failed", kDoubt, "The profile shows what ran until then."},
     {"firmware-mismatch", kDoubt, "The names may be wrong."},
+    {"handler-in-ram", kNote,
+     "Set TICKPROF_HOOK_SECTION to a section in RAM; or, if the flash is never off, name the "
+     "function in a + rule."},
     {"heap-exhausted", kNote, "Look for a leak with `tickprof memory`, or enlarge the heap."},
     {"instrumented-counter", kDoubt,
      "Each probe reads the counter, so these would call it from within itself. The runtime turns "
@@ -112,6 +115,8 @@ constexpr std::array kDiagnostics = std::to_array<Diagnostic>({
     {"pulses-cut", kDoubt,
      "What was seen of them counts, but not in minimum and maximum. If a pin rests high, use "
      "--active-low."},
+    {"rate-outdated", kDoubt,
+     "Call ReportTicksPerSecond() with that clock's rate after the change, or give --rate."},
     {"rate-unknown", kDoubt, "Call ReportTicksPerSecond(), or add --rate HZ."},
     {"report-filtered", kDoubt, "Make the report without --top or another filter."},
     {"runs-discarded", kNote, "To keep a run, call tickprof_drain_all() before the next start."},

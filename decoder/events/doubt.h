@@ -26,10 +26,14 @@ enum Doubt : Doubts {
   kMayQueue = 1U << 11,
   kStackUnread = 1U << 12,
   kStackTopUnknown = 1U << 13,
+  kCodeChanged = 1U << 14,
+  kStackExceeded = 1U << 15,
   kEndUnseen = 1U << 16,
   kMaySleep = 1U << 17,
   kShareUnplaced = 1U << 18,
   kMayInterrupt = 1U << 19,
+  kHandlerUnseen = 1U << 20,
+  kCoresApart = 1U << 21,
 };
 
 /// A call that has one of these has no length of its own, so it leaves min, mean and max.
@@ -49,6 +53,8 @@ inline constexpr std::array kDoubtNames = std::to_array<DoubtName>({
     {kTimeAwake, "time-awake", "the counter stops in sleep, so this is time awake"},
     {kProbesDominate, "probes-dominate",
      "probes filled much of it, so the time lies between this and the figure with --raw"},
+    {kCodeChanged, "code-changed",
+     "probes from before inlining changed the code, so short calls can be far too long"},
     {kCallsCross, "calls-cross", "unrecorded task switches mixed up calls"},
     {kEventsLost, "events-lost", "events were lost, so calls are missing"},
     {kEstimated, "estimated", "only some calls were timed, and stand for the rest"},
@@ -59,10 +65,14 @@ inline constexpr std::array kDoubtNames = std::to_array<DoubtName>({
     {kStackUnread, "stack-unread", "the stack was last read before the end, and may have grown"},
     {kStackTopUnknown, "stack-top-unknown",
      "the kernel does not keep the stack's top, so the task's first frame is missing"},
+    {kStackExceeded, "stack-exceeded", "the stack was used to its end, and may have gone beyond"},
     {kMaySleep, "may-sleep", "one function both works and sleeps, which only samples tell apart"},
     {kShareUnplaced, "share-unplaced", "totals do not show who would have had the probes' time"},
     {kMayInterrupt, "may-interrupt",
      "some calls in it may be interrupts: call tickprof_interrupt_enter() in the dispatcher"},
+    {kHandlerUnseen, "handler-unseen",
+     "a handler in RAM has no probes, so its time counts for the code that it interrupts"},
+    {kCoresApart, "cores-apart", "it spans cores, each of which has a counter of its own"},
     {kEndUnseen, "end-unseen", "code without probes jumped to it, so some calls have no exit"},
 });
 

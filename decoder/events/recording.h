@@ -64,6 +64,9 @@ struct Recording {
   std::uint64_t blocks = 0;
   std::uint64_t skipped_bytes = 0;
   bool has_totals = false;  ///< Kept on the target.
+  /// The compiler had probes in the code before it optimised, as -finstrument-functions puts them.
+  bool probes_change_code = false;
+  bool cores_count_apart = false;  ///< Each with a counter of its own.
 
   /// Further lines for `tickprof info`, by label.
   std::map<std::string, std::string> details;
@@ -80,7 +83,9 @@ struct Recording {
   const symbols::Patches* patches = nullptr;  ///< Null unless the ELF file has been patched.
   bool is_of_image = false;  ///< Whether the input is known to come from the ELF file's code.
 
-  Doubts doubts = 0;  ///< Those that touch every figure.
+  Doubts doubts = 0;  ///< Those that touch every time and share.
+  /// Those of them that also touch what the events themselves say: moments and values.
+  Doubts event_doubts() const { return doubts & ~kHandlerUnseen; }
   Warnings warnings;
 };
 

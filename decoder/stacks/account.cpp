@@ -136,19 +136,49 @@ void Account::give_back(const Core& core) {
   }
 }
 
+/// What changed code takes more is missing from those that fill the core's time.
+void Account::weigh_changed_code(const Core& core) {
+  const std::vector<ContextId> ids = fillers(core);
+  double of_all = 0;
+  double of_others = 0;
+  double filled = 0;
+  for (ContextId id = 0; id < core.turns.size(); ++id) {
+    const bool is_changed = (entries_[id].doubts & kCodeChanged) != 0;
+    const double more =
+        is_changed ? kMostCodeChange * static_cast<double>(core.turns[id].removed) : 0;
+    of_all += more;
+    entries_[id].shift += more;
+    if (std::ranges::binary_search(ids, id)) {
+      filled += static_cast<double>(core.turns[id].ticks);
+    } else {
+      of_others += more;
+    }
+  }
+  for (const ContextId id : ids) {
+    entries_[id].shift += of_others * static_cast<double>(core.turns[id].ticks) / filled;
+    entries_[id].crowding = std::max(entries_[id].crowding, of_all / filled);
+  }
+}
+
 void Account::settle(std::uint64_t whole, Doubts of_all) {
   whole_ = whole;
   entries_.resize(contexts_->size());
   for (const Core& core : cores_) {
     give_back(core);
+    weigh_changed_code(core);
   }
   const double per_tick = whole != 0 ? 1 / static_cast<double>(whole) : 0;
   for (Entry& each : entries_) {
     each.slack *= per_tick;
     const bool matters = each.slack >= kLeastSlack || each.slack <= -kLeastSlack;
     each.slack = matters ? each.slack : 0;
-    each.settled_doubts =
-        of_all | (each.doubts & ~kProbesDominate) | (matters ? kProbesDominate : Doubts{0});
+    // A handler that is rare has no share to speak of, but its runs have their lengths.
+    const bool is_changed =
+        each.shift * per_tick >= kLeastSlack ||
+        ((each.doubts & kCodeChanged) != 0 && is_dense(each.removed, each.ticks));
+    each.settled_doubts = of_all | (each.doubts & ~(kProbesDominate | kCodeChanged)) |
+                          (matters ? kProbesDominate : Doubts{0}) |
+                          (is_changed ? kCodeChanged : Doubts{0});
   }
 }
 

@@ -74,6 +74,9 @@ class Account {
 
   /// The least and the most that it can be. They differ where it has kProbesDominate.
   std::pair<double, double> share_range(ContextId context) const;
+  /// By what part of itself a share within the context may be too low, because code that probes
+  /// have changed took the time that it would have filled.
+  double crowding(ContextId context) const { return at(context).crowding; }
   /// Why the context's time and share are not exact.
   Doubts doubts(ContextId context) const { return at(context).settled_doubts; }
 
@@ -89,6 +92,8 @@ class Account {
     double stretch = 1;        ///< More for one that gets the probes' time back.
     double sleep_stretch = 0;  ///< What its sleep gets besides.
     double slack = 0;          ///< What the share may be off by: too low if positive.
+    double shift = 0;          ///< How far changed code is likely to have moved its time.
+    double crowding = 0;
   };
 
   /// One context's time on one core.
@@ -118,6 +123,7 @@ class Account {
     return whole_ != 0 ? static_cast<double>(ticks) * stretch / static_cast<double>(whole_) : 0;
   }
   void give_back(const Core& core);
+  void weigh_changed_code(const Core& core);
   std::vector<ContextId> fillers(const Core& core) const;
 
   const ContextTable* contexts_;

@@ -55,6 +55,7 @@ template <bool kCompensates>
     left->total = total;
     left->elapsed = elapsed;
     left->end_net = net;
+    left->removed = probes;
     own.self += left->self;
     ++own.calls;
     top->in_callees += total;
@@ -67,7 +68,6 @@ template <bool kCompensates>
     }
     if (stack.weigh_probes(probes, total)) [[unlikely]] {
       left->probes_dominate = 1;
-      left->removed = probes;
     }
     ++left;
   };
@@ -132,6 +132,7 @@ void Observer::on_calls(PlainCalls& calls) { calls.play(*this); }
 
 std::size_t PlainCalls::match(std::span<const Event> events, CallStack& stack, Clock clock) {
   context_ = stack.context();
+  probes_change_code_ = stack.probes_change_code;
   depth_ = static_cast<std::uint32_t>(stack.depth());
   entry_here_ = signature({.exception = events[0].exception, .core = events[0].core});
   entries_end_ = entries_.data();
@@ -142,11 +143,17 @@ std::size_t PlainCalls::match(std::span<const Event> events, CallStack& stack, C
     next = compensates_ ? match_while_ready<true>(next, end, stack, clock)
                         : match_while_ready<false>(next, end, stack, clock);
     if (next == end || !is_plain(*next, entry_here_)) {
-      events_ = {events.data(), next};
-      return events_.size();
+      break;
     }
     stack.get_ready(next->subject, functions_);
   }
+  if (probes_change_code_ && (stack.doubts_of_probes_ & kCodeChanged) == 0 &&
+      std::ranges::any_of(exits(),
+                          [](const Left& each) { return is_dense(each.removed, each.total); })) {
+    stack.doubts_of_probes_ |= kCodeChanged;
+  }
+  events_ = {events.data(), next};
+  return events_.size();
 }
 
 }  // namespace tickprof

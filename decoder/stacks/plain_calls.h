@@ -25,8 +25,8 @@ class PlainCalls {
   /// A whole call.
   struct Left {
     FunctionId function;
-    std::uint16_t is_inner;         ///< The function is still open further out.
-    std::uint16_t probes_dominate;  ///< Only then has it `removed`.
+    std::uint16_t is_inner;  ///< The function is still open further out.
+    std::uint16_t probes_dominate;
     std::uint64_t self;
     std::uint64_t total;
     std::uint64_t elapsed;
@@ -53,6 +53,8 @@ class PlainCalls {
   unsigned core() const { return events_.front().core; }
   std::span<const Entered> entries() const { return {entries_.data(), entries_end_}; }
   std::span<const Left> exits() const { return {exits_.data(), exits_end_}; }
+  /// If so, those of the exits that are dense have kCodeChanged.
+  bool probes_change_code() const { return probes_change_code_; }
   /// With no depth.
   Call call(const Left& left) const;
 
@@ -83,6 +85,7 @@ class PlainCalls {
   bool compensates_;
   std::span<const Event> events_;
   ContextId context_ = 0;
+  bool probes_change_code_ = false;
   std::uint32_t depth_ = 0;  ///< Before the first of them.
   std::uint32_t entry_here_ = 0;
   Entered* entries_end_ = nullptr;
@@ -92,7 +95,9 @@ class PlainCalls {
 };
 
 inline Call PlainCalls::call(const Left& left) const {
-  const Doubts doubts = left.probes_dominate != 0 ? kProbesDominate : Doubts{0};
+  const Doubts doubts =
+      (left.probes_dominate != 0 ? kProbesDominate : 0U) |
+      (probes_change_code_ && is_dense(left.removed, left.total) ? kCodeChanged : 0U);
   return {.function = left.function,
           .context = context_,
           .start = left.start,
@@ -101,7 +106,7 @@ inline Call PlainCalls::call(const Left& left) const {
           .total = left.total,
           .new_total = left.is_inner != 0 ? 0 : left.total,
           .new_elapsed = left.is_inner != 0 ? 0 : left.elapsed,
-          .removed = doubts != 0 ? left.removed : 0,
+          .removed = left.probes_dominate != 0 ? left.removed : 0,
           .doubts = doubts,
           .self_doubts = doubts};
 }

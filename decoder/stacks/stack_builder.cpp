@@ -320,6 +320,7 @@ void StackBuilder::take_stand_in(Lane& lane, const Event& event) {
 }
 
 void StackBuilder::settle(const WaitBook& waits) {
+  calls_.doubt_contexts();
   for (const auto& [where, cost] : model_.skipped.costs()) {
     const auto [core, context] = where;
     const auto ticks = static_cast<std::uint64_t>(std::round(cost));
@@ -373,7 +374,9 @@ void StackBuilder::describe(unsigned core, format::RecordKind kind,
         "the input holds totals of a whole run, which cannot be narrowed\nLeave out --context, "
         "--from, --to and --after-trigger.");
   }
-  if (kind == format::kTaskName && payload.size() >= 2) {
+  if (kind == format::kTotals) {
+    calls_.expect_probes();
+  } else if (kind == format::kTaskName && payload.size() >= 2) {
     model_.contexts.hint_name(payload[0], name_in(payload));
     calls_.choose_anew(payload[0], lanes_[core].now);
   } else if (kind == format::kTaskInfo && payload.size() >= 3) {

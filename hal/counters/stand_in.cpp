@@ -69,6 +69,14 @@ TICKPROF_INLINE volatile uint32_t& vector(uintptr_t table, uint32_t number) {
   return at(table + uintptr_t{4} * number);
 }
 
+TICKPROF_INLINE bool is_in_ram(uintptr_t address) { return address >> 29 == 1; }
+
+/// With both its table and its handler in RAM, the interrupt may come while the flash is off.
+TICKPROF_INLINE bool must_avoid_flash(uintptr_t table) {
+  return is_in_ram(vector(table, kSysTickVector)) &&
+         !is_in_ram(reinterpret_cast<uintptr_t>(tickprof_systick_vector));
+}
+
 /// Returns the vector table if it is in RAM or could be moved to the end of the buffer, or else 0.
 TICKPROF_INLINE uintptr_t writable_vector_table(Beginning& beginning) {
   const auto start = reinterpret_cast<uintptr_t>(beginning.buffer);
@@ -76,8 +84,8 @@ TICKPROF_INLINE uintptr_t writable_vector_table(Beginning& beginning) {
   const uintptr_t copy = (start + beginning.size - bytes) & ~(bytes - 1);
   const uintptr_t table = at(kVectorTable);
   if (table != copy) {
-    if (table >> 29 == 1) {
-      return table;  // The firmware may go on changing this one.
+    if (is_in_ram(table)) {
+      return must_avoid_flash(table) ? 0 : table;  // The firmware may go on changing this one.
     }
     if (copy < start + kLeastLogBytes) {
       return 0;
@@ -136,8 +144,7 @@ TICKPROF_NO_INSTRUMENT void stand_in_if_needed(Beginning& beginning) {
     count_periods(table);
   }
   port::unmask(before);
-  // SysTick's other clock is the chip's secret: often an eighth of the core's, but not always.
-  if ((at(systick::kControl) & (systick::kEnable | systick::kProcessorClock)) == systick::kEnable) {
+  if (systick::is_on_second_clock()) {
     beginning.rate = 0;
   }
 }

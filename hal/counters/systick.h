@@ -1,5 +1,6 @@
 /// SysTick, at whatever period the firmware gives it. A running SysTick is never written to, and
-/// after the start its control register is never read, since that would clear COUNTFLAG.
+/// its control register is read only at the start and after a change of period, since that clears
+/// COUNTFLAG.
 #pragma once
 
 #include "common/overflows.h"
@@ -32,6 +33,11 @@ TICKPROF_INLINE uint32_t phase_of(uint32_t value, uint32_t period) {
 }
 
 TICKPROF_INLINE bool is_pending() { return (at(kInterruptControl) & kSysTickPending) != 0; }
+
+/// That clock is the chip's secret: often an eighth of the core's, but not always.
+TICKPROF_INLINE bool is_on_second_clock() {
+  return (at(kControl) & (kEnable | kProcessorClock)) == kEnable;
+}
 
 TICKPROF_INLINE uint32_t read_phase() { return phase_of(at(kValue), overflows::own().period); }
 

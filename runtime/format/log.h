@@ -163,7 +163,7 @@ enum CounterId : uint32_t {
 
 /// What a counter with an overflow interrupt can notice. All that it has noticed since the start
 /// also stand in its descriptor, in place of the PMU event.
-enum CounterDoubt : uint32_t { kWasSetBack = 1, kMayHaveLapped = 4 };
+enum CounterDoubt : uint32_t { kWasSetBack = 1, kLeftCoreClock = 2, kMayHaveLapped = 4 };
 
 constexpr uint32_t kCounterIdMask = 0x7F;
 constexpr uint32_t kCounterIsDefault = 0x80;  ///< Neither chosen nor overridden.

@@ -102,7 +102,10 @@ TICKPROF_BENCHMARK(decode, "tickprof report beside uftrace report, on the same c
   remark("CPU time on 20 million events, the medians of 21 pairs of runs.");
   const Path data = record_with_uftrace(kEvents);
   remark("With the same flag as uftrace:");
-  compare_with_uftrace(stream(kEvents), data);
+  FirmwareSpec plain = stream_spec(kEvents);
+  plain.counter = Counter::kInline;
+  plain.definitions.emplace_back("TICKPROF_PROBES=1");
+  compare_with_uftrace(build_and_run(plain, {.timeout_seconds = 1200}), data);
   remark("After inlining, where prologues are given back:");
   FirmwareSpec spec = with_plugin(stream_spec(kEvents), {"after-inlining", "min-size=0"});
   spec.counter = Counter::kInline;

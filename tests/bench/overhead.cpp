@@ -125,7 +125,14 @@ void summarize(const Group& group, const std::vector<Row>& rows, bool is_default
   figure("misplaced time, worst", probed.worst_misplaced, "%", target(15));
   figure("builds whose hottest function has no row", probed.hidden, "", target(0));
   figure("error of the whole run, worst", probed.worst_run_error, "%");
-  if (!is_default) return;
+  if (!is_default) {
+    const auto is_beyond = [](const Row& row) {
+      return 4 * row.probed.run_error > row.probed.overhead - row.probed.run_error;
+    };
+    figure("builds whose error is over a quarter of the probes' cost",
+           static_cast<double>(std::ranges::count_if(rows, is_beyond)), "");
+    return;
+  }
   const Summary tuned(rows, &Row::tuned);
   figure("after tune: instructions added, geometric mean", tuned.added, "%");
   figure("after tune: instructions added, worst", tuned.worst_added, "%", at_most(3));

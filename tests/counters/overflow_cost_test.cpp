@@ -79,6 +79,20 @@ TEST(StandIn, LosesNoTimeWhenTheFirmwareTakesSysTickOver) {
   EXPECT_NEAR(work.total_ticks, 100'000 * kTicksPerInstruction, 600);
 }
 
+TEST(StandIn, DoubtsItsRateWhenTheFirmwareTakesTheSecondClock) {
+  const FirmwareRun run = run_ticking({"TAKES_OVER", "NEW_CLOCK=kSlowClock"});
+  EXPECT_TRUE(has_warning(report(run), "rate-outdated"));
+  EXPECT_PRED2(contains, report(run).json, "clock-changed");
+  EXPECT_FALSE(has_warning(report(run, {"--rate", "1MHz"}), "rate-outdated"));
+  EXPECT_EQ(report(run_ticking({"TAKES_OVER"})).warnings, Strings{});
+}
+
+TEST(StandIn, LeadsNoInterruptFromRamThroughFlash) {
+  const FirmwareRun run = run_ticking({"IN_RAM"});
+  EXPECT_EQ(run.value("is_kept"), 1);
+  EXPECT_TRUE(has_warning(report(run), "counter-unextended"));
+}
+
 TEST(StandIn, FillsNoBufferOnSysTicksSlowClock) {
   const FirmwareRun run = run_ticking({"SLOW_CLOCK"}, {.icount_shift = 3});
   EXPECT_EQ(function(report(run), "work").calls, 2);

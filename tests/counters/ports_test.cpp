@@ -25,6 +25,14 @@ TEST(TwoCores, EachKeepsItsOwnBufferAndClock) {
     EXPECT_NEAR(static_cast<double>(function(result, core + "_work").elapsed_ticks), took, 500);
     EXPECT_EQ(function(result, core + "_step").calls, 300);
   }
+  const auto is_marked = [&](const std::string& end) {
+    return contains(run_tickprof_ok({"latency", run.elf, run.log, "--start", "entry:first_step",
+                                     "--end", "exit:" + end})
+                        .out,
+                    "[cores-apart]");
+  };
+  EXPECT_TRUE(is_marked("second_step"));
+  EXPECT_FALSE(is_marked("first_step"));
 }
 
 TEST(TwoCores, KeepTheirTicksWhenSysTickStandsInThroughASharedTable) {

@@ -60,6 +60,9 @@ TEST_P(CMake, FindsTheOverrideAndProbesInLibrariesWithLto) {
   const Report result = report(project.run(), {"--raw"});
   EXPECT_EQ(calls_in(result), without(all_kinds(), {"inlined"}));
   EXPECT_EQ(function(result, "init").self_ticks, 1000);
+  // Only GCC's probes wait for the link.
+  EXPECT_THAT(run_ok({"ninja", "-C", project.folder() / "build", "-t", "commands", "app"}).out,
+              HasSubstr(GetParam() == "gcc" ? "-DTICKPROF_PROBES=2" : "-DTICKPROF_PROBES=3"));
 }
 
 TEST_P(CMake, WorksWhereTheCompilerTakesNoPlugins) {

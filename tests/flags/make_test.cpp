@@ -80,6 +80,8 @@ TEST_P(Make, FollowsEachChangeOfItsVariablesAndOfTheExclusionFile) {
   EXPECT_EQ(project.calls(late), without(all_kinds(), {"inlined", "init"}));
   project.write("left out.txt", "big\n");
   EXPECT_EQ(project.calls(late), without(all_kinds(), {"inlined", "big"}));
+  EXPECT_THAT(project.make({"-n", "C_DEFS=-flto"}).out,
+              HasSubstr(GetParam() == "gcc" ? "-DTICKPROF_PROBES=2" : "-DTICKPROF_PROBES=3"));
 }
 
 INSTANTIATE_TEST_SUITE_P(, Make, testing::Values("gcc", "clang"),

@@ -20,12 +20,8 @@ FirmwareRun saved(LogWriter& log) {
   return {.elf = stored_firmware().elf, .log = scratch_file("log", log.finish())};
 }
 
-Json verdict(const FirmwareRun& run, const std::string& limits) {
-  const Path file = scratch_file("limits.toml", limits);
-  return Json::parse(
-             run_tickprof({"assert", run.elf, run.log, "--limits", file, "--format", "json"})
-                 .out)["limits"]
-      .at(0)["result"];
+Json outcome(const FirmwareRun& run, const std::string& limits) {
+  return verdict(run, limits)["result"];
 }
 
 std::string text(const FirmwareRun& run, Strings command) {
@@ -50,11 +46,11 @@ FirmwareRun busy_wait(int polls) {
 TEST(Doubts, AWaitThatProbesFillPassesOnlyALimitThatItMeetsWithThem) {
   const FirmwareRun run = busy_wait(4000);
   const std::string limit = "[[function]]\nname='control'\n";
-  EXPECT_EQ(verdict(run, limit + "max='12ms'"), "fail");
-  EXPECT_EQ(verdict(run, limit + "max='20ms'"), "inconclusive");
-  EXPECT_EQ(verdict(run, limit + "max='94ms'"), "pass");
-  EXPECT_EQ(verdict(run, limit + "max_elapsed='92ms'"), "fail");
-  EXPECT_EQ(verdict(run, limit + "max_elapsed='94ms'"), "pass");
+  EXPECT_EQ(outcome(run, limit + "max='12ms'"), "fail");
+  EXPECT_EQ(outcome(run, limit + "max='20ms'"), "inconclusive");
+  EXPECT_EQ(outcome(run, limit + "max='94ms'"), "pass");
+  EXPECT_EQ(outcome(run, limit + "max_elapsed='92ms'"), "fail");
+  EXPECT_EQ(outcome(run, limit + "max_elapsed='94ms'"), "pass");
 }
 
 TEST(Doubts, AreMarkedInEveryOutput) {
@@ -140,10 +136,10 @@ FirmwareRun counted(uint32_t ticks) {
 
 TEST(Doubts, AnEstimateGivesNoMaximumAndNoPeriod) {
   const FirmwareRun run = counted(60);
-  EXPECT_EQ(verdict(run, "[[function]]\nname='filter'\nmax='1s'"), "inconclusive");
-  EXPECT_EQ(verdict(run, "[[function]]\nname='filter'\nmax='139us'"), "fail");
-  EXPECT_EQ(verdict(run, "[[function]]\nname='control'\nmax='1s'"), "pass");
-  EXPECT_EQ(verdict(run, "[[period]]\nof='entry:filter'\nmax='1ms'"), "error");
+  EXPECT_EQ(outcome(run, "[[function]]\nname='filter'\nmax='1s'"), "inconclusive");
+  EXPECT_EQ(outcome(run, "[[function]]\nname='filter'\nmax='139us'"), "fail");
+  EXPECT_EQ(outcome(run, "[[function]]\nname='control'\nmax='1s'"), "pass");
+  EXPECT_EQ(outcome(run, "[[period]]\nof='entry:filter'\nmax='1ms'"), "error");
 
   // Its mean of 100 is known to 18%.
   const auto diff = [&](const FirmwareRun& now, const char* limit) {
@@ -162,11 +158,11 @@ TEST(Doubts, TimeAwakeGivesNoLoadAndBoundsOnlyWhatCannotSleep) {
   EXPECT_TRUE(contexts["load"].is_null());
   EXPECT_PRED2(contains, text(run, {"report"}), " awake.");
   const std::string roomy = "\nmax='1000000 ticks'";
-  EXPECT_EQ(verdict(run, "[[function]]\nname='compute'" + roomy), "pass");
-  EXPECT_EQ(verdict(run, "[[function]]\nname='delay'" + roomy), "inconclusive");
-  EXPECT_EQ(verdict(run, "[[period]]\nof='entry:compute'" + roomy), "inconclusive");
-  EXPECT_EQ(verdict(run, "[[period]]\nof='entry:compute'\nmin='1000000 ticks'"), "inconclusive");
-  EXPECT_EQ(verdict(run, "[[cpu]]\ncontext='main'\nmax='50%'"), "inconclusive");
+  EXPECT_EQ(outcome(run, "[[function]]\nname='compute'" + roomy), "pass");
+  EXPECT_EQ(outcome(run, "[[function]]\nname='delay'" + roomy), "inconclusive");
+  EXPECT_EQ(outcome(run, "[[period]]\nof='entry:compute'" + roomy), "inconclusive");
+  EXPECT_EQ(outcome(run, "[[period]]\nof='entry:compute'\nmin='1000000 ticks'"), "inconclusive");
+  EXPECT_EQ(outcome(run, "[[cpu]]\ncontext='main'\nmax='50%'"), "inconclusive");
 }
 
 /// Of each ten samples, one is in an interrupt without probes, three are in the probes, two in
@@ -233,9 +229,9 @@ TEST(Samples, OfOneContextKeepTheirShareAndTheirPace) {
     EXPECT_EQ(report["warnings"], Json::array());
     EXPECT_NEAR(report["functions"][0]["share"].get<double>(), context == "main" ? 0.6 : 0.1, 1e-9);
   }
-  EXPECT_EQ(verdict(run, "[[cpu]]\ncontext='main'\nmin='85%'"), "pass");
-  EXPECT_EQ(verdict(run, "[[cpu]]\ncontext='main'\nmin='89%'"), "inconclusive");
-  EXPECT_EQ(verdict(run, "[[cpu]]\ncontext='main'\nmin='95%'"), "fail");
+  EXPECT_EQ(outcome(run, "[[cpu]]\ncontext='main'\nmin='85%'"), "pass");
+  EXPECT_EQ(outcome(run, "[[cpu]]\ncontext='main'\nmin='89%'"), "inconclusive");
+  EXPECT_EQ(outcome(run, "[[cpu]]\ncontext='main'\nmin='95%'"), "fail");
 }
 
 }  // namespace

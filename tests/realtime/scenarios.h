@@ -19,6 +19,15 @@ inline Json ask(const std::string& command, const FirmwareRun& run, const String
   return tickprof_json(arguments);
 }
 
+/// What `assert` says of the first bound in `limits`.
+inline Json verdict(const FirmwareRun& run, const std::string& limits) {
+  const Path file = scratch_file("limits.toml", limits);
+  return Json::parse(
+             run_tickprof({"assert", run.elf, run.log, "--limits", file, "--format", "json"})
+                 .out)["limits"]
+      .at(0);
+}
+
 /// The first row that has all these fields.
 inline Json row(const Json& rows, const Json& fields) {
   for (const Json& each : rows) {

@@ -85,6 +85,7 @@ const WHOLE_LOGS = [
   "gaps",
   "waits",
   "ring",
+  "inlined",
 ];
 const SAMPLED_LOGS = ["two-tasks-samples", "mixed", "asleep"];
 

@@ -58,6 +58,11 @@ Path write_pages() {
                                 {"after-inlining", "rule=~leaf"}));
   write("counted", {counted.elf, counted.directory / "bare.tplog"});
 
+  const FirmwareRun inlined = build_and_run({.sources = {"tests/account/firmware/inlined.c"},
+                                             .counter = Counter::kInline,
+                                             .definitions = {"TICKPROF_PROBES=1", "WORDS=0"}});
+  write("inlined", {inlined.elf, inlined.log});
+
   const FirmwareSpec nested = {.sources = {"tests/patch/firmware/nested.c"},
                                .counter = Counter::kInline};
   const FirmwareRun patched = run_firmware(patch(build_firmware(for_patching(nested))).firmware);

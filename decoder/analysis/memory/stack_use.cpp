@@ -221,6 +221,7 @@ void StackUse::on_finish() {
     }
     row.doubts |= (record.flags & format::kStackIsFinal) == 0 ? kStackUnread : Doubts{0};
     row.doubts |= (record.flags & format::kStackLacksTop) != 0 ? kStackTopUnknown : Doubts{0};
+    row.doubts |= record.left == 0 ? kStackExceeded : Doubts{0};
   }
   const std::uint32_t probe_reach = routines_ && !by_context.empty() ? routines_->probe_reach() : 0;
   for (auto& [context, row] : by_context) {

@@ -36,7 +36,7 @@ class StackUse : public Observer {
 
     std::uint64_t peak() const { return size - left; }
     Doubts size_doubts() const { return doubts & kStackTopUnknown; }
-    Doubts left_doubts() const { return doubts & ~kStackTopUnknown; }
+    Doubts left_doubts() const { return doubts & ~(kStackTopUnknown | kStackExceeded); }
     bool has_overflowed() const { return left == 0; }
     bool is_nearly_full() const {
       return static_cast<double>(left) < kSafePart * static_cast<double>(size);

@@ -66,7 +66,7 @@ class VcdWriter {
         declare(lanes_.back());
       }
     }
-    if (const Doubts doubts = source_.model.recording.doubts; doubts != 0) {
+    if (const Doubts doubts = source_.model.recording.event_doubts(); doubts != 0) {
       out_.print("$comment uncertain: {} $end\n", doubt_list(doubts));
     }
     out_.print("$version tickprof $end\n$timescale {} $end\n", timescale_.text);

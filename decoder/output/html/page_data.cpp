@@ -78,6 +78,7 @@ page::Page PageData::make() {
       .samples_span_run = model_.sampled.spans_run()};
   add_cautions(page, recording);
   page.probe_cost = recording.probe_cost;
+  page.probes_change_code = recording.probes_change_code;
   system_.add_findings(page, names);
   add_names(page, model_, names);
   if (page.has_sources) {

@@ -26,7 +26,7 @@ Sheet stack_sheet(const Model& model, const Ending& ending, const LastMoments::S
   return SheetOf("frames",
                  fmt::format("Call stack of {}{}", model.contexts[stack.context].name,
                              stack.context == ending.running ? " (running)" : ""),
-                 stack.frames, model.recording.doubts)
+                 stack.frames, model.recording.event_doubts())
       .add({"before_end_ticks", "Entered before the end", Sheet::kDuration},
            [&](R frame) { return ticks_before(ending, frame); })
       .add({"name", "Function", Sheet::kText},
@@ -41,7 +41,7 @@ Sheet stack_sheet(const Model& model, const Ending& ending, const LastMoments::S
 Sheet calls_sheet(const Model& model, const Ending& ending) {
   using R = const Step&;
   const auto name = [&](R step) { return model.functions[step.function].name; };
-  return SheetOf("last_calls", "Last calls", ending.steps, model.recording.doubts)
+  return SheetOf("last_calls", "Last calls", ending.steps, model.recording.event_doubts())
       .add({"before_end_ticks", "Before the end", Sheet::kDuration},
            [&](R step) { return ticks_before(ending, step); })
       .add({"context", "Context", Sheet::kText},

@@ -109,7 +109,7 @@ Sheet::Cell number_cell(Number number, bool is_integer) {
 }
 
 std::vector<Sheet> data_sheets(const Model& model, const DataProfile& data, DataNames& names) {
-  const Doubts doubts = model.recording.doubts | data.doubts();
+  const Doubts doubts = model.recording.event_doubts() | data.doubts();
   return {values_sheet(data), states_sheet(data, names, doubts), markers_sheet(data, doubts),
           messages_sheet(data, model, doubts)};
 }

@@ -305,7 +305,7 @@ class Sheets {
   const Model& model_;
   const KernelObjects& kernel_;
   const Scope& chosen_;
-  Doubts doubts_ = model_.recording.doubts | (model_.interval_doubts & kClockDoubts);
+  Doubts doubts_ = model_.recording.event_doubts() | (model_.interval_doubts & kClockDoubts);
 };
 
 }  // namespace

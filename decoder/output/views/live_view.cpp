@@ -40,7 +40,7 @@ Sheet LiveView::busiest_functions(std::size_t rows) const {
     const bool timed = stats.durations.count() != 0;
     const Doubts doubts = stats.doubts | model_.recording.doubts;
     const Doubts of_self = stats.self_doubts | model_.recording.doubts;
-    const Doubts of_share = activity_.by_samples() ? kSampled : of_self;
+    const Doubts of_share = activity_.by_samples() ? kSampled : of_self | stats.share_doubts;
     sheet.rows.push_back({{growth.recent_share(id), of_share},
                           {growth.share(id), of_share},
                           stats.calls,

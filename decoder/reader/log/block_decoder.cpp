@@ -43,6 +43,7 @@ void BlockDecoder::set_session(const format::Session& session) {
   counter_ = CounterInfo::of(session.counter);
   recording_.counter = counter_.name;
   recording_.unit = counter_.unit;
+  recording_.cores_count_apart |= counter_.is_per_core;
   constexpr std::array kProbes{"", "in every call", "after inlining",
                                "after inlining, and in some code in every call"};
   const unsigned probes = session.costs.probes % kProbes.size();
@@ -52,6 +53,7 @@ void BlockDecoder::set_session(const format::Session& session) {
   } else if (probes != 0) {
     recording_.details["probes"] = kProbes[probes];
   }
+  recording_.probes_change_code |= (probes & format::kEveryCall) != 0;
   recording_.resolution = std::uint64_t{1} << counter_.divider_log2;
   rescale();
 }
@@ -356,6 +358,14 @@ void BlockDecoder::decode_annex(Words body) {
   }
 }
 
-void BlockDecoder::warn() const { watch_.warn(recording_); }
+void BlockDecoder::warn() const {
+  watch_.warn(recording_);
+  if (counter_.left_core_clock && user_rate_ == 0 && rate_ != 0 && rate_ == recording_.first_rate) {
+    recording_.doubts |= kClockChanged;
+    recording_.warnings.add("rate-outdated",
+                            "the firmware moved SysTick to its second clock after the start, so "
+                            "the core's rate no longer holds for it");
+  }
+}
 
 }  // namespace tickprof

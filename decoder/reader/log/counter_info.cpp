@@ -102,6 +102,9 @@ CounterInfo CounterInfo::of(std::uint32_t descriptor) {
   info.counts_cycles = info.unit == "cycles";
   info.doubts = id != format::kCounterPmuEvent ? doubts_of(descriptor >> 20) : 0;
   info.is_override = id == format::kCounterOverride;
+  info.is_per_core = info.counts_cycles || !info.measures_time || id == format::kCounterSysTick;
+  info.left_core_clock =
+      id == format::kCounterSysTick && (descriptor >> 20 & format::kLeftCoreClock) != 0;
 
   if (info.is_override && info.bits == 0) {
     info.bits = 32;  // Few functions saturate: most subtract two readings of a timer.

@@ -87,11 +87,14 @@ Call CallStack::pop(CallEnd how, Moment now) {
 }
 
 void CallStack::weigh_probes(Call& call, std::uint64_t removed) {
+  Doubts doubts = probes_change_code && is_dense(removed, call.total) ? kCodeChanged : 0U;
   if (weigh_probes(removed, call.total)) {
     call.removed = removed;
-    call.doubts |= kProbesDominate;
-    call.self_doubts |= kProbesDominate;
+    doubts |= kProbesDominate;
   }
+  call.doubts |= doubts;
+  call.self_doubts |= doubts;
+  doubts_of_probes_ |= doubts;
 }
 
 void CallStack::move_to(unsigned core) {

@@ -11,6 +11,7 @@
 #include "stacks/calls/call_sites.h"
 #include "stacks/calls/compensation.h"
 #include "stacks/observer.h"
+#include "stacks/thresholds.h"
 
 namespace tickprof {
 
@@ -79,7 +80,8 @@ class CallStack {
   std::vector<Call> open_calls() const;
   /// The functions that were ever entered while they were open.
   std::vector<FunctionId> reentered() const;
-  bool had_call_full_of_probes() const { return had_call_full_of_probes_; }
+  /// Those that dense probes have raised about any of its calls.
+  Doubts doubts_of_probes() const { return doubts_of_probes_; }
 
   /// An exception has landed in this frame to clean up, and has not been caught there.
   bool& is_cleaning_up(std::size_t depth) { return notes(frames_[depth + 1]).is_cleaning_up; }
@@ -90,6 +92,7 @@ class CallStack {
   bool in_use = false;
   /// The probes of a call must take more than this before they can be those of a polling loop.
   std::uint64_t least_polling = 0;
+  bool probes_change_code = false;
   CallSites sites;
   /// Its lane's figures as it was last preempted in a frame.
   struct Preempted {
@@ -165,10 +168,10 @@ class CallStack {
   /// A loop that polls ends by the clock, probes or not, and the log cannot tell it from work.
   /// Returns whether a call may have held one.
   bool weigh_probes(std::uint64_t removed, std::uint64_t total) {
-    if (removed <= least_polling || 4 * removed <= total) [[likely]] {
+    if (removed <= least_polling || !is_dense(removed, total)) [[likely]] {
       return false;
     }
-    had_call_full_of_probes_ = true;
+    doubts_of_probes_ |= kProbesDominate;
     return true;
   }
   void weigh_probes(Call& call, std::uint64_t removed);
@@ -199,7 +202,7 @@ class CallStack {
   std::uint64_t address_mask_ = 0;
   std::vector<Slot*> have_run_;   ///< Since the last restart.
   std::vector<Slot*> outermost_;  ///< Those of them that no frame, known or unknown, was below.
-  bool had_call_full_of_probes_ = false;
+  Doubts doubts_of_probes_ = 0;
 };
 
 }  // namespace tickprof

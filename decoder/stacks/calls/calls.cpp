@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "reader/log/counter_code.h"
+#include "stacks/contexts/unseen_handlers.h"
 
 namespace tickprof {
 namespace {
@@ -50,6 +51,7 @@ CallStack& Calls::use(ContextId context, Moment now) {
     stack.chosen = scope_.chooses(model_.contexts[context].name);
     stack.least_polling =
         static_cast<std::uint64_t>(kLeastPollingEvents * model_.recording.probe_cost);
+    stack.probes_change_code = model_.recording.probes_change_code;
     stack.restart(now);
   }
   return stack;
@@ -86,6 +88,7 @@ void Calls::enter(CallStack& stack, FunctionId function, bool seen, Moment now) 
     return;
   }
   has_calls_ = true;
+  expect_probes();
   if (stack.stray.exits != 0 && stack.depth() <= stack.stray.depth &&
       model_.functions[function].name.find("::~") == std::string::npos) {
     stack.stray.exits = 0;
@@ -107,6 +110,7 @@ void Calls::leave(CallStack& stack, FunctionId function, bool seen, Moment now,
     return;
   }
   has_calls_ = true;
+  expect_probes();
   if (scope_.flat) {
     if (const std::optional<Call> call = flat_.leave(stack.context(), function, now)) {
       report(stack, *call);
@@ -345,11 +349,23 @@ void Calls::preview(Observer& observer, WaitBook& waits) {
   }
 }
 
+void Calls::expect_probes() {
+  if (!std::exchange(has_probes_, true) && model_.recording.kind == Source::kLog &&
+      model_.image != nullptr) {
+    doubt_unseen_handlers(*model_.image, model_.recording);
+  }
+}
+
+void Calls::doubt_contexts() {
+  for (const std::unique_ptr<CallStack>& stack : stacks_) {
+    if (stack) {
+      model_.account.doubt(stack->context(), stack->doubts_of_probes());
+    }
+  }
+}
+
 void Calls::finish() {
   for (const std::unique_ptr<CallStack>& stack : stacks_) {
-    if (stack && stack->had_call_full_of_probes()) {
-      model_.account.doubt(stack->context(), kProbesDominate);
-    }
     if (stack && model_.recording.is_of_image) {
       find_false_recursion(*stack);
     }

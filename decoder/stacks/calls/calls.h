@@ -58,6 +58,10 @@ class Calls {
   /// An input that cannot be read twice may name a task only after it has run.
   void choose_anew(std::uint64_t task, Moment now);
 
+  /// The input has times from probes, as opposed to samples alone.
+  void expect_probes();
+  /// Tells the account what the probes of each context's calls leave in doubt.
+  void doubt_contexts();
   /// Tells of the rests, and warns of broken nesting.
   void finish();
   /// Tells these two what they would learn if the input ended now, and changes nothing itself.
@@ -90,6 +94,7 @@ class Calls {
   /// For each place where an exception landed: the functions around it, the innermost first.
   std::map<std::uint64_t, std::vector<std::string>> landings_;
   bool has_calls_ = false;
+  bool has_probes_ = false;  ///< Calls, or totals.
   FunctionId sampled_drain_ = kNoFunction;
   std::uint64_t unwound_ = 0;
   std::uint64_t out_of_order_ = 0;

@@ -12,9 +12,11 @@ Pointers::Pointers(const symbols::Image& image) {
   const std::size_t width = image.pointer_size();
   // A function's own probes name it too.
   const auto take = [&](std::uint64_t value, std::uint64_t place) {
+    const bool is_odd = (value & 1) != 0;
     value &= (width == 4 ? 0xFFFFFFFF : ~std::uint64_t{0}) - 1;
     const symbols::Symbol* function = image.function_at(value);
-    if (function != nullptr ? function->address != value || place - value < function->size
+    if (function != nullptr ? function->address != value || place - value < function->size ||
+                                  (function->thumb && !is_odd)
                             : image.bytes_at(value).empty()) {
       return;
     }

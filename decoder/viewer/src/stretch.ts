@@ -111,7 +111,9 @@ export function figuresOf(profile: Profile, stretch?: Span, chosen?: number): Fi
     only_samples ? self / (samples.count || 1) : account.selfShare(context, label, self);
   const common = commonDoubts(profile, span);
   const [crossing, estimated] = ["calls-cross", "estimated"].map((code) => doubtBit(profile, code));
-  const ofWaits = doubtBit(profile, "probes-dominate") | doubtBit(profile, "may-sleep");
+  const ofWholeRun = ["probes-dominate", "may-sleep", "code-changed"]
+    .map((code) => doubtBit(profile, code))
+    .reduce((all, bit) => all | bit);
   const doubtsIn = (context: number) => common | (all.contexts[context].doubts & crossing);
 
   const load = loadOf(profile, account, samples);
@@ -126,9 +128,9 @@ export function figuresOf(profile: Profile, stretch?: Span, chosen?: number): Fi
     own.share += shareOf(purse, purse.self);
     own.doubts |= doubtsIn(purse.context);
     own.self_doubts |= doubtsIn(purse.context);
-    // As for its context, what the whole run says of waits and sleep holds for any stretch.
+    // As for its context, what the whole run says of shares holds for any stretch.
     const whole = all.functions[purse.label];
-    own.share_doubts = own.self_doubts | (whole.share_doubts & ~whole.self_doubts & ofWaits);
+    own.share_doubts = own.self_doubts | (whole.share_doubts & ~whole.self_doubts & ofWholeRun);
   }
   for (const { parent, context, label, samples: own, samplesBelow } of tree.nodes) {
     if (parent)

@@ -144,19 +144,20 @@ export class Tree {
     const { profile, span } = this;
     const [start, end] = [row.start[index], row.end[index]];
     const [from, to] = [Math.max(span.from, start), Math.min(span.to, end)];
-    const [lost, probes] = ["events-lost", "probes-dominate"].map((code) =>
+    const [lost, waits, changed] = ["events-lost", "probes-dominate", "code-changed"].map((code) =>
       doubtBit(profile, code),
     );
     const clock = profile.clocks[node.context];
     const work = workAt(clock, to) - workAt(clock, from);
     const removed = timeOnCpu(lane, from, to) - work;
-    const isFull =
-      removed > Math.floor(LEAST_POLLING_EVENTS * profile.probe_cost) && 4 * removed > work;
-    const kept = ~(this.foreign[node.context] | (end > to ? lost : 0) | probes);
+    const mayPoll = removed > Math.floor(LEAST_POLLING_EVENTS * profile.probe_cost);
+    const ifDense = (mayPoll ? waits : 0) | (profile.probes_change_code ? changed : 0);
+    const ofProbes = 4 * removed > work ? ifDense : 0;
+    const kept = ~(this.foreign[node.context] | (end > to ? lost : 0) | waits | changed);
     if (start === from && !(row.unseen[index] & ENTRY_UNSEEN)) node.calls++;
     node.total += work;
-    node.doubts |= (row.doubts[index] & kept) | (isFull ? probes : 0);
-    node.selfDoubts |= (row.self_doubts[index] & kept) | (isFull ? probes : 0);
+    node.doubts |= (row.doubts[index] & kept) | ofProbes;
+    node.selfDoubts |= (row.self_doubts[index] & kept) | ofProbes;
   }
 
   wholeOf(label: number): Whole {

@@ -105,6 +105,12 @@ TICKPROF_HOT void update(Tally& self, bool taken = false) {
     if (self.period != 0 && self.period <= systick::kMaxReload) {
       self.doubts |= format::kWasSetBack;
     }
+#ifdef TICKPROF_SYSTICK_MAY_STAND_IN
+    // The rate that the stand-in was given is the core's.
+    if (self.period != 0 && systick::is_on_second_clock()) {
+      self.all_doubts |= format::kLeftCoreClock;
+    }
+#endif
     self.backlog += phase + (overflows > 0 ? period : 0);
     self.phase = phase;
     self.period = period;

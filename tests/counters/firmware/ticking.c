@@ -5,6 +5,10 @@
 
 enum { kPeriod = 25000, kCoreClock = 7, kSlowClock = 3 };
 
+#ifndef NEW_CLOCK
+#define NEW_CLOCK kCoreClock
+#endif
+
 static volatile uint32_t ticks;
 
 #ifdef TICKPROF_COUNTER
@@ -25,6 +29,8 @@ BOARD_INLINE void start_ticks(uint32_t period, uint32_t control) {
   SYSTICK_CONTROL = control;
 }
 
+TICKPROF_NO_INSTRUMENT BOARD_RAM_FUNCTION void tick_in_ram(void) { ++ticks; }
+
 void Alarm_IRQHandler(void) {
   board_alarm_acknowledge();
   spin(300);
@@ -33,7 +39,7 @@ void Alarm_IRQHandler(void) {
 NOINLINE void work(void) { spin(50000); }
 
 NOINLINE void set_up_and_work(void) {
-  start_ticks(kPeriod, kCoreClock);
+  start_ticks(kPeriod, NEW_CLOCK);
   spin(50000);
 }
 
@@ -54,6 +60,14 @@ TICKPROF_NO_INSTRUMENT int main(void) {
     for (const uint32_t start = ticks; ticks - start < 20;) __asm__ volatile("wfi");
   }
   work();
+#elif defined(IN_RAM)
+  static __attribute__((aligned(256))) volatile uintptr_t table[16];
+  table[15] = (uintptr_t)tick_in_ram;
+  BOARD_REGISTER(0xE000ED08) = (uintptr_t)table;
+  start_ticks(kPeriod, kCoreClock);
+  tickprof_begin(BOARD_CLOCK_HZ);
+  wait();
+  board_print_value("is_kept", table[15] == (uintptr_t)tick_in_ram);
 #elif defined(WAITS)
   start_ticks(kPeriod, kCoreClock);
   tickprof_begin(BOARD_CLOCK_HZ);
