@@ -56,8 +56,10 @@ TICKPROF_NO_INSTRUMENT void warn_each() { tell(&Feature::will_stop); }
 
 TICKPROF_NO_INSTRUMENT void stop_each() { tell(&Feature::stopping); }
 
-constexpr FeatureSteps kSteps = {size_annex, prepare_each, calibrate_each,
-                                 start_each, warn_each,    stop_each};
+TICKPROF_NO_INSTRUMENT void end_each() { tell(&Feature::stopped); }
+
+constexpr FeatureSteps kSteps = {size_annex, prepare_each, calibrate_each, start_each,
+                                 warn_each,  stop_each,    end_each};
 
 template <typename Callback, typename... Arguments>
 TICKPROF_INLINE void tell_if_live(Callback Feature::*callback, Arguments... arguments) {

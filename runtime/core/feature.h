@@ -28,14 +28,15 @@ struct Feature {
   void (*will_stop)() = nullptr;
   /// Masked, and still live.
   void (*stopping)() = nullptr;
+  /// The recording has ended, and interrupts are as the caller had them. A drain may have begun.
+  void (*stopped)() = nullptr;
 
   // Masked and live. Calls have been left without their exits.
   void (*unwound)() = nullptr;  ///< By longjmp or an exception, in the running context.
   void (*task_deleted)(uint32_t task) = nullptr;
 
-  /// Features are told in this order, so a filter's sink comes to stand before a keeper's. The last
-  /// may end the recording itself when it is told of the stop.
-  enum Role : uint8_t { kKeepsEvents, kFiltersEvents, kMakesEvents, kEndsRecording };
+  /// Features are told in this order, so a filter's sink comes to stand before a keeper's.
+  enum Role : uint8_t { kKeepsEvents, kFiltersEvents, kMakesEvents };
   Role role = kKeepsEvents;
   Feature* next[TICKPROF_CORES] = {};
 };
@@ -64,6 +65,7 @@ struct FeatureSteps {
   void (*started)(uint32_t buffer_words);
   void (*will_stop)();
   void (*stopping)();
+  void (*stopped)();
 };
 
 /// Null until a feature is attached.

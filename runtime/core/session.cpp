@@ -212,6 +212,9 @@ TICKPROF_NO_INSTRUMENT void tickprof_stop(void) {
   }
   port::unmask(before);
   if (was_live) {
+    if (feature_steps != nullptr) {
+      feature_steps->stopped();
+    }
     clean_cache(s.buffer, static_cast<size_t>(block_slot(s.buffer, s.buffer->blocks) -
                                               reinterpret_cast<uint32_t*>(s.buffer)) *
                               4);

@@ -159,43 +159,64 @@ TICKPROF_NO_INSTRUMENT void start_telling(Annex annex) {
   }
 }
 
-/// The search takes long, so the recording ends before it. Only a stack for which the annex has no
-/// room is read while it still runs.
-TICKPROF_NO_INSTRUMENT void take_last_readings() {
+/// The search takes long, so only a stack for which the annex has no room is read before the end.
+TICKPROF_NO_INSTRUMENT void read_those_without_room() {
   Share& share = of_this_core(shares);
-  State& s = state();
-  if (admit(0, 0) == nullptr) {
+  const State& s = state();
+  const bool is_admitted = admit(0, 0) != nullptr;
+  if (!is_admitted || s.sending == format::kAnnexFrame) {
     share.slots = 0;
+  }
+  if (!is_admitted) {
     return;
   }
-  const uint32_t in_annex = s.sending != format::kAnnexFrame ? share.slots : 0;
-  const auto read = [](uint32_t from, uint32_t to, To where) TICKPROF_NO_INSTRUMENT {
-    for (uint32_t i = from; i < to && i < table.used; ++i) {
-      if (Slot& slot = table.slots[i]; is_ours(slot)) {
-        search(slot, 0, slot.left);
-        tell(slot, where, format::kStackIsFinal);
-      }
-    }
-  };
   // In a ring they push events out, so they get no more of it than of the annex.
   const uint32_t room = s.buffer->mode == TICKPROF_RING ? s.buffer->blocks * s.buffer->block_words /
                                                               kPartOfBuffer / kRecordWords
                                                         : TICKPROF_STACKS;
-  read(in_annex, in_annex + room, kEvents);
-  if (room != 0 && (table.has_dropped || table.used > in_annex + room)) {
+  const uint32_t end = share.slots + room;
+  for (uint32_t i = share.slots; i < end && i < table.used; ++i) {
+    if (Slot& slot = table.slots[i]; is_ours(slot)) {
+      search(slot, 0, slot.left);
+      tell(slot, kEvents, format::kStackIsFinal);
+    }
+  }
+  if (room != 0 && (table.has_dropped || table.used > end)) {
     tell_of_dropped();
   }
-  close_block(read_ticks(s));
-  go_quiet(s);
-  read(0, in_annex, kAnnex);
-  share.slots = 0;
+}
+
+/// Interrupts get in between the slices, and one of them may start the next recording.
+TICKPROF_NO_INSTRUMENT void read_the_others() {
+  Share& share = of_this_core(shares);
+  uint32_t index = 0;
+  uint32_t from = 0;
+  for (bool goes_on = share.slots != 0; goes_on;) {
+    const port::Mask before = port::mask();
+    const bool has_restarted = is_live(state());
+    goes_on = !has_restarted && index < share.slots && index < table.used;
+    if (!goes_on) {
+      share.slots = has_restarted ? share.slots : 0;
+    } else if (Slot& slot = table.slots[index]; is_ours(slot) && from < slot.left) {
+      search(slot, from, from + kSliceWords);
+      from += kSliceWords;
+    } else {
+      if (is_ours(slot)) {
+        tell(slot, kAnnex, format::kStackIsFinal);
+      }
+      ++index;
+      from = 0;
+    }
+    port::unmask(before);
+  }
 }
 
 Feature feature = {.annex_words = size_share,
                    .calibrate = find_main_stack,
                    .started = start_telling,
-                   .stopping = take_last_readings,
-                   .role = Feature::kEndsRecording};
+                   .stopping = read_those_without_room,
+                   .stopped = read_the_others,
+                   .role = Feature::kMakesEvents};
 
 }  // namespace
 

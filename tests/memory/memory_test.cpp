@@ -249,6 +249,16 @@ TEST(StackReadings, OutlastARingAndAFullBuffer) {
   }
 }
 
+TEST(StackReadings, AtTheStopHoldNoInterruptOff) {
+  const FirmwareRun run = run_stacks({"MODE=TICKPROF_UNTIL_FULL", "VAST"});
+  ASSERT_GT(run.value("alarms_due"), 30);
+  EXPECT_NEAR(run.value("alarms"), run.value("alarms_due"), 1);
+  const Json memory = memory_of(run);
+  EXPECT_EQ(stack_of(memory, "vast")["left_bytes"], 28000);
+  EXPECT_EQ(stack_of(memory, "vast")["uncertain"], Json::array());
+  EXPECT_EQ(stack_of(memory, "tight")["uncertain"], Json::array({"stack-exceeded"}));
+}
+
 TEST(StackReadings, OfARecordingThatGoesOnComeFromTheTickAndPassNoBudget) {
   const FirmwareRun run = run_stacks({"MODE=TICKPROF_RING", "DUMP"});
   const Json tight = stack_of(memory_of(run), "tight");

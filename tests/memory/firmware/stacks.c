@@ -29,6 +29,16 @@ NOINLINE void descend(int levels) {
   local[1] = local[0];
 }
 
+#ifdef VAST
+static uint32_t vast[8000];
+static volatile uint32_t alarms;
+
+TICKPROF_NO_INSTRUMENT void Alarm_IRQHandler(void) {
+  board_alarm_acknowledge();
+  ++alarms;
+}
+#endif
+
 NOINLINE void shallow(void) { __asm__ volatile(""); }
 
 int main(void) {
@@ -45,6 +55,18 @@ int main(void) {
 #endif
   roomy[60] = 0;
   tight[5] = 0;
+#ifdef VAST
+  tight[0] = 0;
+  tickprof_task_create(vast, "vast", 1, 0);
+  tickprof_stack_add(vast, vast, sizeof vast, sizeof vast, 0xA5);
+  vast[7000] = 0;
+  board_alarm_start(1000, true);
+  const uint32_t began = board_timer_read();
+  tickprof_stop();
+  board_alarm_stop();
+  board_print_value("alarms_due", (board_timer_read() - began) / 1000);
+  board_print_value("alarms", alarms);
+#endif
 #ifdef DUMP
   for (int i = 0; i < 4 * 3 * 2; ++i) tickprof_stacks_tick();
   board_write_file("profile.tplog", buffer, sizeof buffer);

@@ -56,9 +56,10 @@ static void boss(void* unused) {
   board_irq_pend(0);
   spin(3 * kMillisecond);
   xTaskResumeAll();
+  const unsigned ticks = own_ticks, delays = own_delays;
   tickprof_stop();
-  board_print_value("own_ticks", own_ticks);
-  board_print_value("own_delays", own_delays);
+  board_print_value("own_ticks", ticks);
+  board_print_value("own_delays", delays);
   tickprof_drain_all(board_write_log, NULL);
   board_exit(0);
 }

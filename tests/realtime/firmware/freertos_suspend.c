@@ -20,7 +20,7 @@ static void boss(void* unused) {
   vTaskSuspend(worker_task);
   vTaskDelay(10);
   vTaskResume(worker_task);
-  vTaskDelay(10);
+  for (;;) vTaskDelay(10);
 }
 
 int main(void) {
