@@ -1,6 +1,6 @@
-/// SysTick, at whatever period the firmware gives it. A running SysTick is never written to, and
-/// its control register is read only at the start and after a change of period, since that clears
-/// COUNTFLAG.
+/// SysTick, at whatever period the firmware gives it. A running SysTick is never written to. To
+/// read its control register clears COUNTFLAG, so that is done only at the start, and once as the
+/// firmware takes it over from the stand-in.
 #pragma once
 
 #include "common/overflows.h"

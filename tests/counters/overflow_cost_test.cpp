@@ -87,6 +87,10 @@ TEST(StandIn, DoubtsItsRateWhenTheFirmwareTakesTheSecondClock) {
   EXPECT_EQ(report(run_ticking({"TAKES_OVER"})).warnings, Strings{});
 }
 
+TEST(StandIn, LeavesTicklessIdleItsFlag) {
+  EXPECT_EQ(run_ticking({"TICKLESS"}).value("has_counted"), 1);
+}
+
 TEST(StandIn, LeadsNoInterruptFromRamThroughFlash) {
   const FirmwareRun run = run_ticking({"IN_RAM"});
   EXPECT_EQ(run.value("is_kept"), 1);

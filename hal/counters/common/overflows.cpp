@@ -106,8 +106,9 @@ TICKPROF_HOT void update(Tally& self, bool taken = false) {
       self.doubts |= format::kWasSetBack;
     }
 #ifdef TICKPROF_SYSTICK_MAY_STAND_IN
-    // The rate that the stand-in was given is the core's.
-    if (self.period != 0 && systick::is_on_second_clock()) {
+    // The rate that the stand-in was given is the core's. To look clears COUNTFLAG, which tickless
+    // idle needs after each of its changes.
+    if (self.period > systick::kMaxReload && systick::is_on_second_clock()) {
       self.all_doubts |= format::kLeftCoreClock;
     }
 #endif

@@ -68,6 +68,14 @@ TICKPROF_NO_INSTRUMENT int main(void) {
   tickprof_begin(BOARD_CLOCK_HZ);
   wait();
   board_print_value("is_kept", table[15] == (uintptr_t)tick_in_ram);
+#elif defined(TICKLESS)
+  // As a kernel does, it asks after the interrupt whether the long period has run out.
+  start_ticks(kPeriod, kCoreClock);
+  tickprof_begin(BOARD_CLOCK_HZ);
+  start_ticks(4 * kPeriod, kCoreClock);
+  for (const uint32_t start = ticks; ticks == start;) {
+  }
+  board_print_value("has_counted", SYSTICK_CONTROL >> 16);
 #elif defined(WAITS)
   start_ticks(kPeriod, kCoreClock);
   tickprof_begin(BOARD_CLOCK_HZ);
