@@ -35,8 +35,9 @@ struct Feature {
   void (*unwound)() = nullptr;  ///< By longjmp or an exception, in the running context.
   void (*task_deleted)(uint32_t task) = nullptr;
 
-  /// Features are told in this order, so a filter's sink comes to stand before a keeper's.
-  enum Role : uint8_t { kKeepsEvents, kFiltersEvents, kMakesEvents };
+  /// Features are told in this order, so a filter's sink comes to stand before a keeper's. The last
+  /// comes after all other calibrations.
+  enum Role : uint8_t { kKeepsEvents, kFiltersEvents, kMakesEvents, kPaintsStack };
   Role role = kKeepsEvents;
   Feature* next[TICKPROF_CORES] = {};
 };

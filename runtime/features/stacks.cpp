@@ -51,8 +51,9 @@ struct Table {
 
 struct Share {
   uint32_t* annex;
-  uint16_t slots;  ///< Of the annex; 0 unless recording.
+  uint16_t slots;  ///< Of the annex, which is ours only while recording and for the last readings.
   uint16_t wanted_slots;
+  bool is_ending;  ///< Those are due.
 };
 
 Table table;
@@ -106,7 +107,9 @@ TICKPROF_NO_INSTRUMENT void tell(const Slot& slot, uint32_t to, uint32_t flags =
                             flags | uint32_t{slot.serial} << format::kStackSerialShift};
   const Share& share = of_this_core(shares);
   const auto index = static_cast<uint32_t>(&slot - table.slots);
-  if ((to & kAnnex) != 0 && index < share.slots && state().sending != format::kAnnexFrame) {
+  const bool has_annex = is_live(state()) || (flags & format::kStackIsFinal) != 0;
+  if ((to & kAnnex) != 0 && has_annex && index < share.slots &&
+      state().sending != format::kAnnexFrame) {
     volatile uint32_t* const out = share.annex + size_t{index} * kRecordWords;
     for (uint32_t i = 1; i < kRecordWords; ++i) {
       out[i] = words[i - 1];
@@ -151,6 +154,7 @@ TICKPROF_NO_INSTRUMENT void find_main_stack() {
 TICKPROF_NO_INSTRUMENT void start_telling(Annex annex) {
   Share& share = of_this_core(shares);
   share.annex = annex.words;
+  share.is_ending = false;
   share.slots = static_cast<uint16_t>(annex.size / kRecordWords);
   for (const Slot* slot = table.slots; slot != table.slots + table.used; ++slot) {
     if (is_ours(*slot)) {
@@ -163,13 +167,11 @@ TICKPROF_NO_INSTRUMENT void start_telling(Annex annex) {
 TICKPROF_NO_INSTRUMENT void read_those_without_room() {
   Share& share = of_this_core(shares);
   const State& s = state();
-  const bool is_admitted = admit(0, 0) != nullptr;
-  if (!is_admitted || s.sending == format::kAnnexFrame) {
-    share.slots = 0;
-  }
-  if (!is_admitted) {
+  if (admit(0, 0) == nullptr) {
     return;
   }
+  share.slots = s.sending != format::kAnnexFrame ? share.slots : 0;
+  share.is_ending = true;
   // In a ring they push events out, so they get no more of it than of the annex.
   const uint32_t room = s.buffer->mode == TICKPROF_RING ? s.buffer->blocks * s.buffer->block_words /
                                                               kPartOfBuffer / kRecordWords
@@ -186,17 +188,17 @@ TICKPROF_NO_INSTRUMENT void read_those_without_room() {
   }
 }
 
-/// Interrupts get in between the slices, and one of them may start the next recording.
+/// Interrupts get in between the slices. One may start the next recording, or move the task to
+/// another core; the stacks that are left then keep their last readings.
 TICKPROF_NO_INSTRUMENT void read_the_others() {
-  Share& share = of_this_core(shares);
   uint32_t index = 0;
   uint32_t from = 0;
-  for (bool goes_on = share.slots != 0; goes_on;) {
+  for (bool goes_on = true; goes_on;) {
     const port::Mask before = port::mask();
-    const bool has_restarted = is_live(state());
-    goes_on = !has_restarted && index < share.slots && index < table.used;
+    Share& share = of_this_core(shares);
+    goes_on = share.is_ending && index < share.slots && index < table.used;
     if (!goes_on) {
-      share.slots = has_restarted ? share.slots : 0;
+      share.is_ending = false;
     } else if (Slot& slot = table.slots[index]; is_ours(slot) && from < slot.left) {
       search(slot, from, from + kSliceWords);
       from += kSliceWords;
@@ -216,7 +218,7 @@ Feature feature = {.annex_words = size_share,
                    .started = start_telling,
                    .stopping = read_those_without_room,
                    .stopped = read_the_others,
-                   .role = Feature::kMakesEvents};
+                   .role = Feature::kPaintsStack};
 
 }  // namespace
 
