@@ -198,9 +198,10 @@ Doubts Comparison::doubts_of(const std::optional<Cost>& cost) const {
 /// What probes have added to the old code makes a rise seem smaller, or hides it if the new code
 /// has none of that.
 bool Comparison::could_fail_unchanged(const Row& row) const {
+  constexpr double kMostPart = 0.75;
   const Cost old = row.costs.before.value_or(Cost{});
   const double figure = options_.by == "self" ? old.self : old.total;
-  const double part = std::min(kMostCodeChange * old.removed / std::max(figure, 1.0), 1.0);
+  const double part = std::min(kMostCodeChange * old.removed / std::max(figure, 1.0), kMostPart);
   const double before = row.change.before.value_or(0);
   const double after = row.change.after.value_or(0);
   const bool is_alike = (doubts_of(row.costs.after) & kCodeChanged) != 0;

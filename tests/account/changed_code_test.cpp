@@ -100,6 +100,17 @@ TEST(ChangedCode, HidesNoSlowdownFromDiff) {
   };
   EXPECT_EQ(against(old).status, 0);
 
+  // So may a run on a chip differ from the last.
+  Json faster = ask("report", old);
+  for (Json& each : faster["functions"]) {
+    for (const char* key : {"mean_ticks", "mean_self_ticks"})
+      each[key] = each[key].get<double>() * 0.99;
+  }
+  EXPECT_EQ(run_tickprof({"diff", scratch_file("faster.json", faster.dump()), old.elf, old.log,
+                          "--fail-above", "10%"})
+                .status,
+            0);
+
   // smooth() has an eighth more to do, and yet seems faster.
   const FirmwareRun now = build_and_run(after_inlining(spec_of({"SAMPLES=36"}), {"min-size=0"}));
   EXPECT_EQ(marked(ask("report", now)["functions"]), Names{});

@@ -4,6 +4,8 @@
 
 #include "account/specs.h"
 #include "realtime/scenarios.h"
+#include "support/log_writer.h"
+#include "support/stored_firmware.h"
 
 namespace tickprof::test {
 namespace {
@@ -42,6 +44,20 @@ TEST(HandlerInRam, IsNoFunctionThatIsOnlyCalled) {
     EXPECT_ROW(ask("report", run_with({}, flags))["functions"],
                {"name" : "work", "uncertain" : []});
   }
+}
+
+// As in an ITCM, where a pointer to the first function is 1.
+TEST(HandlerInRam, IsNoFunctionWhoseAddressIsAnyNumber) {
+  LogWriter log;
+  log.enter(stored_address("control"));
+  log.leave(stored_address("control"));
+  const Path code = scratch_file("code.bin", "\x70\x47\x70\x47");  // bx lr
+  const Path moved = scratch_dir() / "firmware.elf";
+  run_ok({"arm-none-eabi-objcopy", "--add-section", ".itcm_text=" + code.string(),
+          "--set-section-flags", ".itcm_text=alloc,load,code", "--change-section-address",
+          ".itcm_text=0", "--add-symbol", "fir=.itcm_text:1,global,function", stored_firmware().elf,
+          moved});
+  EXPECT_FALSE(has_warning(report({moved, scratch_file("log", log.finish())}), "handler-in-ram"));
 }
 
 TEST(HandlerInRam, IsSeenWhenItHasProbes) {

@@ -25,6 +25,16 @@ bool calls(const Disassembler& disassembler, const Symbol& caller, const Symbol&
                              [&](const auto& each) { return each.destination == callee.address; });
 }
 
+/// Whether a pointer to it is also a small constant, or the start of a page or of a section.
+bool is_common_number(const symbols::Image& image, const Symbol& function) {
+  constexpr std::uint64_t kSmall = 0x10000;
+  constexpr std::uint64_t kPage = 0x1000;
+  return function.address < kSmall ||
+         (!function.thumb && (function.address % kPage == 0 ||
+                              std::ranges::count(image.loaded_sections(), function.address,
+                                                 &symbols::Range::address) != 0));
+}
+
 std::set<std::string> unseen_handlers(const symbols::Image& image) {
   std::vector<const Symbol*> in_ram;
   for (const Symbol& each : image.functions()) {
@@ -43,16 +53,14 @@ std::set<std::string> unseen_handlers(const symbols::Image& image) {
              return name.find("tickprof_") != std::string_view::npos;  // Or its veneer.
            });
   };
+  const symbols::Range vectors = image.vector_table();
   // A vector table has its address, or code that passes it on.
   const auto is_installed = [&](const Symbol& function) {
-    const bool starts_section = std::ranges::count(image.loaded_sections(), function.address,
-                                                   &symbols::Range::address) != 0;
     return std::ranges::any_of(pointers.places_of(function.address), [&](std::uint64_t place) {
       const Symbol* user = image.function_at(place);
-      // Start-up code has the section's address, to copy it. Only in Thumb does that differ.
-      const bool may_copy =
-          starts_section && !function.thumb && user != nullptr && !callers.is_timed(user->name);
-      return !may_copy && (user == nullptr || !calls(disassembler, *user, function));
+      return is_common_number(image, function)
+                 ? place - vectors.address < vectors.size
+                 : user == nullptr || !calls(disassembler, *user, function);
     });
   };
   std::set<std::string> names;
