@@ -152,6 +152,8 @@ def run(job):
         for address in job["ends"].split():
             core.AddHook(int(address), at_end)
 
+    # The counter, read at the end of a quantum, can lag by that quantum. Shorter ones run slower.
+    MONITOR.Parse('emulation SetGlobalQuantum "0.00001"')
     emulation = EmulationManager.Instance.CurrentEmulation
     emulation.MasterTimeSource.AdvanceImmediately = True
     clock = Stopwatch.StartNew()
